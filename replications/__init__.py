@@ -1,0 +1,1 @@
+"""Five papers from the birth of efficient estimation."""

@@ -1,0 +1,1 @@
+"""Renderers: values in, text and bytes out."""
