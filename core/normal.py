@@ -1,0 +1,74 @@
+"""One normal curve in the notation of 1912: centre m, and precision h with 2h² = 1/σ²."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from core import display
+from core.arrays import Floats, numbers
+from core.checks import DataError
+from core.curves import Mixture
+
+
+@dataclass(frozen=True)
+class Normal:
+    m: float
+    h: float
+
+    @property
+    def sd(self) -> float:
+        return float(1 / (self.h * np.sqrt(2)))
+
+    def density(self, x: ArrayLike) -> Floats:
+        return Mixture(np.ones(1), np.array([self.m]), np.array([self.sd])).density(x)
+
+    def __repr__(self) -> str:
+        return display.table(["m", "h", "sd"], [[self.m, self.h, self.sd]])
+
+
+def log_p(values: ArrayLike, m: ArrayLike, h: ArrayLike) -> Floats:
+    """Fisher's log P, less its constant term, at each (m, h)."""
+    x, precision = np.asarray(values), np.asarray(h)
+    squares = ((x - np.asarray(m)[..., None]) ** 2).sum(axis=-1)
+    return np.asarray(len(x) * np.log(precision) - precision**2 * squares)
+
+
+def fit(values: ArrayLike, *, weights: ArrayLike | None = None) -> Normal:
+    """The absolute criterion: the maximum of Σ log f or, with ordinates y, of ∫ y log f dx."""
+    return moments(values, 2, weights=weights)  # for this curve, its equations are these
+
+
+def moments(values: ArrayLike, power: int, *, weights: ArrayLike | None = None) -> Normal:
+    """Equate the mean, and the moment of one even `power` about it."""
+    x, y = numbers(values, "values"), None if weights is None else numbers(weights, "weights")
+    if x.size < 2 or x.min() == x.max():
+        raise DataError("a normal curve needs at least two different values")
+    m = np.average(x, weights=y)
+    moment = np.average((x - m) ** power, weights=y) / np.prod(np.arange(1, power, 2))
+    return Normal(float(m), float(1 / (np.sqrt(2) * moment ** (1 / power))))
+
+
+def bennett(values: ArrayLike) -> Normal:
+    """The h that makes ∫P dm greatest, which is also the text-book's: n − 1 in place of n."""
+    best, n = fit(values), np.size(values)
+    return Normal(best.m, float(best.h * np.sqrt((n - 1) / n)))
+
+
+def least_squares(ordinates: ArrayLike, curve: Callable[[Normal], Floats], start: Normal) -> Normal:
+    """Make Σ(f − y)² least, where `curve` gives the theoretical ordinates f."""
+    from scipy.optimize import least_squares as minimise
+
+    y = numbers(ordinates, "ordinates")
+    found = minimise(
+        lambda at: curve(Normal(at[0], np.exp(at[1]))) - y,
+        [start.m, np.log(start.h)],
+        jac="3-point",
+        ftol=None,
+        xtol=1e-13,
+        gtol=None,
+    )
+    if not found.success:
+        raise DataError(f"least squares did not settle: {found.message}")
+    return Normal(float(found.x[0]), float(np.exp(found.x[1])))
