@@ -46,7 +46,7 @@ def levels(data: Nodes, model: Model) -> Iterator[Level]:
         inserted = starts.insertions(base, parents[0], 1 + k, model.equal_variance)
         batch = [inserted, *(starts.splits(parent, model.equal_variance) for parent in parents)]
         around = np.column_stack([parents[0], inserted[:, :, -1].T])
-        coarse = base.binned(np.append(base.edges(COARSE_BINS), _about(around, COARSE)))
+        coarse = base.binned(np.append(base.edges(COARSE_BINS), about(around, COARSE)))
         found = _explore(coarse, model, np.concatenate(batch))
         for attempt in range(EXTRA if k > 2 else 1):
             sound = _sound(coarse, model, found)
@@ -59,7 +59,7 @@ def levels(data: Nodes, model: Model) -> Iterator[Level]:
         parents = level.peaks.at[:2] if len(level.peaks) else batch[-1][:1]
 
 
-def _about(mixture: Floats, offsets: Floats) -> Floats:
+def about(mixture: Floats, offsets: Floats) -> Floats:
     return np.asarray(mixture[1] + np.exp(mixture[2]) * offsets[:, None]).ravel()
 
 
@@ -98,7 +98,7 @@ def _finish(data: Nodes, base: Nodes, coarse: Nodes, model: Model, found: Peaks)
         if data.limits is not None:
             nodes = data
         elif np.ptp(base.x) > 16 * narrowest:
-            nodes = data.binned(np.append(base.x, _about(done.at[0], FINE)))
+            nodes = data.binned(np.append(base.x, about(done.at[0], FINE)))
         if nodes is not base:
             done = _sound(nodes, model, climb(nodes, model, done.at))
     top = found[np.argsort(-np.nan_to_num(found.loglik, nan=-np.inf))[:1]]

@@ -96,3 +96,18 @@ def removals(parent: Floats) -> Floats:
     batch = np.stack([np.delete(parent, j, axis=1) for j in range(k)])
     batch[:, 0] -= np.log(np.exp(batch[:, 0]).sum(axis=1, keepdims=True))
     return batch
+
+
+def resplits(mixture: Floats, equal_variance: bool) -> Floats:
+    """Merge the two components that overlap most, and split the result in each way."""
+    if mixture.shape[1] == 1:
+        return np.empty((0, 3, 1))
+    weights, means, variances = np.exp(mixture[0]), mixture[1], np.exp(2 * mixture[2])
+    i, j = np.triu_indices(len(means), 1)
+    nearest = ((means[i] - means[j]) ** 2 / (variances[i] + variances[j])).argmin()
+    pair = [i[nearest], j[nearest]]
+    mean = np.average(means[pair], weights=weights[pair])
+    variance = np.average(variances[pair] + (means[pair] - mean) ** 2, weights=weights[pair])
+    merged = [np.log(weights[pair].sum()), mean, np.log(variance) / 2]
+    batch = splits(np.column_stack([merged, np.delete(mixture, pair, axis=1)]), equal_variance)
+    return batch[: len(batch) // (len(means) - 1)]
