@@ -24,9 +24,12 @@ def g2(observed: ArrayLike, expected: ArrayLike) -> Floats:
 
 def tail(statistic: ArrayLike, df: int) -> Floats:
     """The chance of a larger χ² on `df` degrees of freedom."""
+    x = np.asarray(statistic, dtype=float)
+    if df == 2:  # as in every cross; importing SciPy would take longer than all the rest
+        return np.asarray(np.exp(-x / 2))
     from scipy.special import chdtrc
 
-    return np.asarray(chdtrc(df, np.asarray(statistic, dtype=float)))
+    return np.asarray(chdtrc(df, x))
 
 
 def p_value(statistic: float, df: int) -> float | None:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from core import display, goodness, newton
-from core.arrays import Flags, Floats, frequencies
+from core.arrays import Flags, Floats, Indices, frequencies
 from core.checks import DataError, one_of
 
 CLASSES = ("AB", "Ab", "aB", "ab")
@@ -117,9 +117,13 @@ def _minimum_chi2(counts: Floats) -> Floats:
 
 @_quiet
 def _product(counts: Floats) -> Floats:
-    """Match the association: ad/bc = θ(2 + θ)/(1 − θ)². NaN where both products are zero."""
+    """Match the association: ad/bc = θ(2 + θ)/(1 − θ)².
+
+    Where both products are zero every θ matches, and the most likely one is taken.
+    """
     a, b, c, d = _classes(counts)
-    return np.asarray(a * d / (a * d + b * c + np.sqrt(b * c * (3 * a * d + b * c))))
+    theta = a * d / (a * d + b * c + np.sqrt(b * c * (3 * a * d + b * c)))
+    return np.where(np.isnan(theta), _maximum_likelihood(counts), theta)
 
 
 @dataclass(frozen=True)
@@ -135,9 +139,11 @@ def _efficient(name: str, theta: Callable[[Floats], Floats]) -> Estimator:
 
 def _linear(name: str, *coefficients: float) -> Estimator:
     k = np.array(coefficients)
-    return Estimator(
-        name, lambda counts: counts @ k / counts.sum(-1), lambda t: probabilities(t) @ k**2 - t**2
-    )
+
+    def variance(theta: Floats) -> Floats:
+        return np.asarray(np.vecdot(probabilities(theta), np.subtract.outer(theta, k) ** 2))
+
+    return Estimator(name, lambda counts: counts @ k / counts.sum(-1), variance)
 
 
 METHODS = {
@@ -152,11 +158,10 @@ METHODS = {
 @_quiet
 def efficiency(method: str, theta: ArrayLike) -> Floats:
     """The least variance that any estimator can have at θ, as a fraction of this one's."""
+    one_of("method", method, METHODS)
     t = np.asarray(theta, dtype=float)
-    ratio = METHODS["ml"].variance(t) / METHODS[method].variance(t)
-    if method == "least_squares":  # both variances vanish at θ = 1, at the same rate
-        return np.where(t == 1, 1.0, ratio)
-    return np.where(np.isnan(ratio), 1.0, ratio)
+    least, own = METHODS["ml"].variance(t), METHODS[method].variance(t)
+    return np.where(own == 0, 1.0, least / own)  # where both vanish, they do so at the same rate
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,8 +226,10 @@ class Fit:
     @property
     @_quiet
     def recombination_se(self) -> Floats:
-        theta = np.maximum(self._possible, 1e-300)  # an efficient estimator has a limit at 0
-        return np.sqrt(METHODS[self.method].variance(theta) / (4 * theta * self.counts.sum(-1)))
+        # Near θ = 0 an efficient estimator has a variance of 4θ/n, which leaves a limit of 1/n.
+        limit = (self.theta == 0) & (self.se == 0)
+        slope = 2 * np.sqrt(self._possible)
+        return np.where(limit, 1 / np.sqrt(self.counts.sum(-1)), self.se / slope)[()]
 
     @property
     @_quiet
@@ -251,7 +258,8 @@ class Fit:
     def __repr__(self) -> str:
         crosses = self.counts.reshape(-1, 4)
         shown = fit(crosses[:10], self.method, phase=self.stated_phase)
-        columns = shown.phase, shown.theta, shown.se, shown.recombination, shown.chi2, shown.p
+        se = np.where(shown.at_edge, np.nan, shown.se)
+        columns = shown.phase, shown.theta, se, shown.recombination, shown.chi2, shown.p
         header = ["phase", "θ", "se", "recombination", "χ²", "P"]
         text = f"{METHODS[self.method].name}\n{display.table(header, zip(*columns, strict=True))}"
         return text + (f"\nand {len(crosses) - 10:,} more" if len(crosses) > 10 else "")
@@ -262,7 +270,7 @@ def fit(counts: ArrayLike, method: str = "ml", *, phase: str | None = None) -> F
     one_of("method", method, METHODS)
     if phase is not None:
         one_of("phase", phase, PHASES)
-    crosses = frequencies(counts)
+    crosses = frequencies(counts).copy()  # the caller may change them before a property is read
     if crosses.shape[-1:] != (4,):
         raise DataError(f"a cross is four counts (AB, Ab, aB, ab), not shape {crosses.shape}")
     if not (crosses @ np.ones(4)).all():
@@ -270,15 +278,26 @@ def fit(counts: ArrayLike, method: str = "ml", *, phase: str | None = None) -> F
     return Fit(crosses, method, METHODS[method].theta(crosses)[()], phase)
 
 
+@_quiet
 def _limit(counts: Floats, best: Floats, edge: int) -> Floats:
     """The end of the likelihood interval for θ that lies towards `edge`."""
-    crosses, limit = counts.reshape(-1, 4), np.full(best.size, float(edge))
-    level = g2(counts, best).ravel() / 2 + HALF_CHI2_95
-    short = g2(crosses, limit) / 2 > level  # the interval stops short of the edge
-    crosses, level, start = crosses[short], level[short], best.ravel()[short]
-    inside = np.arange(len(start))
+    crosses, top, sign = counts.reshape(-1, 4), best.ravel(), 1 - 2 * edge
+
+    # Distance from the edge, and ratios of probabilities, keep the digits of a large cross.
+    def margin(distance: Floats, rows: Flags | Indices) -> tuple[Floats, Floats]:
+        """How far the log-likelihood is above the level of the interval, and its slope."""
+        (a, b, c, d), t = crosses[rows].T, top[rows]
+        move = sign * (distance - np.abs(t - edge))
+        terms = ((a, move / (2 + t)), (b + c, -move / (1 - t)), (d, move / t))
+        fall = sum(np.where(count > 0, count * np.log1p(rise), 0) for count, rise in terms)
+        return np.asarray(HALF_CHI2_95 + fall), sign * score(crosses[rows], edge + sign * distance)
+
+    distance, inside = np.abs(top - edge), np.arange(len(top))
+    short = margin(0 * distance, inside)[0] < 0  # the interval stops short of the edge
+    inside = inside[short]
     while len(inside):  # Newton's steps are safe from outside the interval
-        start[inside] = (start[inside] + edge) / 2
-        inside = inside[g2(crosses[inside], start[inside]) / 2 < level[inside]]
-    limit[short] = newton.root(lambda t: (level - g2(crosses, t) / 2, score(crosses, t)), start)
+        distance[inside] /= 2
+        inside = inside[margin(distance[inside], inside)[0] > 0]
+    limit = np.full(len(top), float(edge))
+    limit[short] += sign * newton.root(lambda u: margin(u, short), distance[short])
     return limit.reshape(best.shape)

@@ -1,0 +1,1 @@
+"""The `fit` commands: the papers' methods on a user's own data."""
