@@ -281,23 +281,22 @@ def fit(counts: ArrayLike, method: str = "ml", *, phase: str | None = None) -> F
 @_quiet
 def _limit(counts: Floats, best: Floats, edge: int) -> Floats:
     """The end of the likelihood interval for θ that lies towards `edge`."""
-    crosses, top, sign = counts.reshape(-1, 4), best.ravel(), 1 - 2 * edge
+    crosses, top = counts.reshape(-1, 4), best.ravel()
 
-    # Distance from the edge, and ratios of probabilities, keep the digits of a large cross.
-    def margin(distance: Floats, rows: Flags | Indices) -> tuple[Floats, Floats]:
+    # Moves from the maximum, and ratios of probabilities, keep the digits of a large cross.
+    def margin(move: Floats, rows: Flags | Indices) -> tuple[Floats, Floats]:
         """How far the log-likelihood is above the level of the interval, and its slope."""
         (a, b, c, d), t = crosses[rows].T, top[rows]
-        move = sign * (distance - np.abs(t - edge))
         terms = ((a, move / (2 + t)), (b + c, -move / (1 - t)), (d, move / t))
-        fall = sum(np.where(count > 0, count * np.log1p(rise), 0) for count, rise in terms)
-        return np.asarray(HALF_CHI2_95 + fall), sign * score(crosses[rows], edge + sign * distance)
+        change = sum(np.where(count > 0, count * np.log1p(rise), 0) for count, rise in terms)
+        return np.asarray(HALF_CHI2_95 + change), score(crosses[rows], t + move)
 
-    distance, inside = np.abs(top - edge), np.arange(len(top))
-    short = margin(0 * distance, inside)[0] < 0  # the interval stops short of the edge
+    start, inside = np.zeros(len(top)), np.arange(len(top))
+    short = margin(edge - top, inside)[0] < 0  # the interval stops short of the edge
     inside = inside[short]
     while len(inside):  # Newton's steps are safe from outside the interval
-        distance[inside] /= 2
-        inside = inside[margin(distance[inside], inside)[0] > 0]
+        start[inside] = (start[inside] + (edge - top[inside])) / 2
+        inside = inside[margin(start[inside], inside)[0] > 0]
     limit = np.full(len(top), float(edge))
-    limit[short] += sign * newton.root(lambda u: margin(u, short), distance[short])
+    limit[short] = top[short] + newton.root(lambda move: margin(move, short), start[short])
     return limit.reshape(best.shape)

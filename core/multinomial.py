@@ -1,15 +1,16 @@
 """Any multinomial model: maximum likelihood, minimum χ², and Fisher's resolution of χ²."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core import display, goodness, newton
-from core.arrays import Floats, Indices, frequencies, numbers
+from core.arrays import Flags, Floats, Indices, frequencies, numbers
 from core.checks import DataError, one_of
-from core.differences import Expansion, expand
+from core.differences import REFUSALS, VANISHED, Expansion, expand
 
 Probabilities = Callable[[Floats], ArrayLike]
 
@@ -71,17 +72,29 @@ def fit(
     """
     one_of("method", method, METHODS)
     observed, at = _checked(counts, probabilities, start)
-    path = []
+    n = observed.sum()
+    path: list[Expansion] = []
     for loan in LOANS if (observed == 0).any() else (0.0,):
-        at = _climb(observed, probabilities, at, method, loan)
-        path.append(expand(probabilities, at))
-    model, n = path[-1], observed.sum()
-    _require_determined(model)
+        reached, converged = _climb(observed, probabilities, at, method, loan)
+        model = expand(probabilities, reached, len(observed))
+        if not converged and len(path) > 1:  # as near to the edge as rounding allows
+            break
+        _require_determined(model, reached)
+        if not converged:
+            raise DataError(
+                f"the search stopped at {reached} without reaching a maximum: the best value may "
+                "lie outside the region where the function gives probabilities. Try another start"
+            )
+        at = reached
+        path.append(model)
+    model, before = path[-1], path[-2:][0]
     covariance = _covariance(model, n)
-    se = np.sqrt(covariance.diagonal())
-    at_edge = len(path) > 1 and bool((model.value < path[-2].value / 2).any())
-    if at_edge:
-        se[covariance.diagonal() < _covariance(path[-2], n).diagonal() / 2] = np.nan
+    # Each loan is a small part of the last, and so is whatever vanishes at the edge.
+    growth = covariance.diagonal() / _covariance(before, n).diagonal()
+    emptied = (model.value < before.value / 2) & (before.value > 1e-15)
+    at_edge = bool(emptied.any() or (growth < 1 / 2).any())
+    _refuse_loose(growth > 2, "the best fit is on the edge of the valid region, where")
+    se = np.where(growth < 1 / 2, np.nan, np.sqrt(covariance.diagonal()))
     resolution = _resolve(observed, model)
     expected, df = n * model.value, len(resolution.components)
     chi2, g2 = resolution.chi2, float(goodness.g2(observed, expected))
@@ -92,8 +105,8 @@ def fit(
 def resolve(counts: ArrayLike, probabilities: Probabilities, parameters: ArrayLike) -> Resolution:
     """Resolve χ² at any value of the parameters (Fisher 1928, §4)."""
     observed, at = _checked(counts, probabilities, parameters)
-    model = expand(probabilities, at)
-    _require_determined(model)
+    model = expand(probabilities, at, len(observed))
+    _require_determined(model, at)
     return _resolve(observed, model)
 
 
@@ -115,22 +128,25 @@ def _resolve(observed: Floats, model: Expansion) -> Resolution:
 
 def _climb(
     observed: Floats, probabilities: Probabilities, start: Floats, method: str, loan: float
-) -> Floats:
+) -> tuple[Floats, bool]:
+    """Where the search ends, and whether that is a maximum."""
     n, lent = observed.sum(), loan * (observed == 0)
 
-    def criterion(points: Floats, _: Indices) -> newton.Surface:
-        model = expand(probabilities, points[0])
+    @np.errstate(all="ignore")
+    def criterion(points: Floats, _: Indices | None = None) -> newton.Surface:
+        model = expand(probabilities, points[0], len(observed))
         p = model.value
+        ratio = observed / p
         # Both criteria are on the scale of the log-likelihood, with derivatives in each p.
         if method == "ml":
-            value = -goodness.g2(observed, n * p) / 2
-            first, second = observed / p - n, observed / p**2
+            value, first, second = -goodness.g2(observed, n * p) / 2, ratio - n, ratio / p
         else:
             value = -goodness.chi2(observed, n * p) / 2
-            first, second = (observed**2 / (n * p**2) - n) / 2, observed**2 / (n * p**3)
-        valid = (p > 0).all() and abs(p.sum() - 1) < 1e-6
-        value = value + lent @ np.log(p) if valid else np.array(np.nan)
-        first, second = first + lent / p, second + lent / p**2
+            first, second = (ratio**2 / n - n) / 2, ratio**2 / (n * p)
+        valid = (p > VANISHED * (observed > 0)).all() and abs(p.sum() - 1) < 1e-6
+        cushioned = p + 1e-3 * loan / n + VANISHED  # so that a far tail does not drag on the fit
+        value = value + lent @ np.log(cushioned) if valid else np.array(np.nan)
+        first, second = first + lent / cushioned, second + lent / cushioned / cushioned
         curvature = (model.slopes.T * second) @ model.slopes - model.bends @ first
         stiffness = (n / np.maximum(p, 1 / n)) @ model.slopes**2 + 1e-300
         return newton.Surface(
@@ -139,13 +155,14 @@ def _climb(
 
     # The criterion's rounding error grows with the square root of the count.
     found = newton.maximise(criterion, start[None], tolerance=1e-12 * np.sqrt(n), rounds=500)
-    if not found.converged[0]:
-        _require_determined(expand(probabilities, found.at[0]))
-        raise DataError(
-            f"the search stopped at {found.at[0]} without reaching a maximum: the best value may "
-            "lie outside the region where the function gives probabilities. Try another start"
-        )
-    return np.asarray(found.at[0])
+    # Rounding can hide the gain from the last step, but the derivatives still point the way.
+    top = criterion(found.at)
+    with suppress(np.linalg.LinAlgError):  # raised where the surface is not a peak
+        np.linalg.cholesky(top.curvature[0])
+        step = np.linalg.solve(top.curvature[0], top.gradient[0])
+        if step @ top.gradient[0] < 1e-6 and criterion(found.at + step).value > top.value - 1e-4:
+            return found.at[0] + step, True
+    return found.at[0], bool(found.converged[0])
 
 
 def _covariance(model: Expansion, n: float) -> Floats:
@@ -154,16 +171,19 @@ def _covariance(model: Expansion, n: float) -> Floats:
     return np.asarray(root @ root.T / n)
 
 
-def _require_determined(model: Expansion) -> None:
+def _require_determined(model: Expansion, at: Floats) -> None:
     lengths = np.linalg.norm(model.slopes, axis=0)
     _, sizes, directions = np.linalg.svd(
         model.slopes / np.where(lengths > 0, lengths, 1), full_matrices=False
     )
-    loose = np.flatnonzero((np.abs(directions[sizes < 1e-7]) > 1e-4).any(axis=0)) + 1
-    if len(loose):
+    _refuse_loose((np.abs(directions[sizes < 1e-7]) > 1e-4).any(axis=0), f"near {at},")
+
+
+def _refuse_loose(loose: Flags, where: str) -> None:
+    if places := [str(i + 1) for i in np.flatnonzero(loose)]:
         raise DataError(
-            f"the data cannot determine parameter{'s' * (len(loose) > 1)} "
-            f"{', '.join(map(str, loose))}: other values give the same probabilities"
+            f"the data cannot determine parameter{'s' * (len(places) > 1)} {', '.join(places)}: "
+            f"{where} other values give the same probabilities"
         )
 
 
@@ -180,7 +200,12 @@ def _checked(
             f"the data cannot determine {len(at)} parameters: "
             f"{len(observed)} classes determine at most {len(observed) - 1}"
         )
-    p = numbers(probabilities(at.copy()), f"the probabilities at {at}")
+    try:
+        with np.errstate(all="ignore"):
+            given = probabilities(at.copy())
+    except REFUSALS as error:
+        raise DataError(f"the function fails at {at}, with {error!r}") from error
+    p = np.squeeze(numbers(given, f"the probabilities at {at}"))
     if p.shape != observed.shape:
         raise DataError(f"there are {len(observed)} counts, but probabilities of shape {p.shape}")
     if abs(p.sum() - 1) > 1e-6:
@@ -190,8 +215,9 @@ def _checked(
             f"at {at}, class {p.argmin() + 1} has a probability of {p.min():g}: start inside the "
             "valid region, and leave out any class that cannot occur"
         )
-    slopes = expand(probabilities, at).slopes
-    if not np.isfinite(slopes).all():
+    model = expand(probabilities, at, len(observed))
+    slopes = model.slopes
+    if not (np.isfinite(slopes).all() and np.isfinite(model.value).all()):
         raise DataError(f"the function fails right beside {at}: start inside the valid region")
     if (np.abs(slopes.sum(axis=0)) > 1e-4 * np.abs(slopes).sum(axis=0)).any():
         raise DataError(f"the probabilities must sum to 1 everywhere, but do so only at {at}")

@@ -13,7 +13,8 @@ from core.arrays import Floats
 
 MISSING = {"", "-", "--", "–", "—", ".", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
 SPELLINGS = {
-    **dict.fromkeys("−–", "-"),
+    **dict.fromkeys("−–－", "-"),
+    "．": ".",
     **dict.fromkeys("\xa0\u2009\u202f'’", " "),  # between thousands
     **dict.fromkeys("\0\x1a\ufeff", ""),
     "∞": "inf",

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice, pairwise
 
 from core import DataError
@@ -14,6 +15,8 @@ from replications.fit.cells import is_number, is_word
 
 SAMPLE = 300  # rows
 COMMENT = re.compile(r"```|#(?!\d|N/A|[A-Z/0]+[!?])")  # but not the name #1, nor #DIV/0!
+# Such as <0.5, 12x, about 1.5 or #REF!. At the top of a column it must not pass for a header.
+SPOILT = re.compile(r"\W*\d[\d\W]*[^\W\d]{0,2}[\d\W]*$|\w+ -?\d+[.,]\d+$|#[A-Z/0]+[!?]")
 
 Row = list[str]
 
@@ -38,7 +41,7 @@ class Head:
     numeric: list[int]  # the columns that hold numbers
     notes: list[str]
 
-    @property
+    @cached_property
     def width(self) -> int:
         """Rows may all end in a separator that the header lacks."""
         usual = Counter(map(len, self.sample)).most_common(1)[0][0]
@@ -82,7 +85,7 @@ def find(file: str, shape: Shape, args: Namespace) -> Head:
         best = next(i for i, score in enumerate(scores) if 2 * score >= max(scores))
     head = _head(offered[best], samples[best], shape)
     if head.grid.separator and head.width == 1:
-        head = _whole_or_split(head, offered, samples)
+        head = _whole_or_split(head, offered, samples, args.decimal == "comma")
     if len(offered) > 1 and head.grid.sheet:
         head.notes.append(f"Read the sheet {cells.quote(head.grid.sheet)}; --sheet picks another.")
     return head
@@ -127,12 +130,15 @@ def _head(grid: grids.Grid, rows: list[Row], shape: Shape) -> Head:
     def is_data(row: Row) -> bool:
         return covers(row, lambda cell: bool(cell) and not is_word(cell)) and not _is_remark(row)
 
-    def merit(i: int) -> tuple[int, int, int]:
+    def merit(i: int) -> tuple[int, int, bool, int]:
         """Of the row as a header: better than a title above it, or than units below."""
         titles = [cell for cell in rows[i] if cell and cell[0] not in "(["]
-        return shape.recognise(rows[i]), len(titles), i
+        wordy = not any(map(is_number, " ".join(titles).split()))
+        return shape.recognise(rows[i]), len(titles), wordy, i
 
     first = next((i for i, row in enumerate(rows) if is_data(row)), 0)
+    while first and covers(rows[first - 1], lambda cell: bool(SPOILT.match(cell))):
+        first -= 1
     headers = [i for i, row in enumerate(rows[: first + 20]) if shape.recognise(row)][:1]
     headers += [i for i, row in enumerate(rows[:first]) if covers(row, is_word)]
     start = max(headers, key=merit) + 1 if headers else first
@@ -145,7 +151,9 @@ def _head(grid: grids.Grid, rows: list[Row], shape: Shape) -> Head:
     return Head(grid, shape, header, start, sample, _numeric(sample), notes)
 
 
-def _whole_or_split(head: Head, offered: list[grids.Grid], samples: list[list[Row]]) -> Head:
+def _whole_or_split(
+    head: Head, offered: list[grids.Grid], samples: list[list[Row]], told: bool
+) -> Head:
     """A line such as 1,25 or 1 250 may be one number or two."""
     lines = head.column(0)
     for grid, rows in zip(offered, samples, strict=True):
@@ -156,7 +164,7 @@ def _whole_or_split(head: Head, offered: list[grids.Grid], samples: list[list[Ro
             return _head(grid, rows, head.shape)
         firsts = [int(pair[0]) for pair in pairs if re.fullmatch(r"-?\d{1,15}", pair[0])]
         ordered = {(a > b) - (a < b) for a, b in pairwise(firsts)} in ({1}, {-1})
-        if ordered and not head.header:  # as in a table of frequencies, or numbered rows
+        if ordered and not (head.header or told):  # as in a frequency table, or numbered rows
             raise DataError(
                 f"row {head.start + 1}: {cells.quote(lines[0])} may be one number or two. "
                 "Add a header: 'value' for one column, or 'value,count' for two"

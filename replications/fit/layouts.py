@@ -1,6 +1,7 @@
 """Which columns each command reads, and the checks that span a row."""
 
 import re
+import unicodedata
 from argparse import Namespace
 from dataclasses import dataclass, replace
 
@@ -146,7 +147,7 @@ def pairs(args: Namespace) -> Table:
 
 
 def gene_key(gene: str) -> str:
-    return cells.name(gene).replace(" ", "").casefold()
+    return unicodedata.normalize("NFKC", cells.name(gene)).replace(" ", "").rstrip(".").casefold()
 
 
 # Mixtures
@@ -159,11 +160,18 @@ UPPER = ("upper", "upperlimit", "upperbound", "high", "to")
 
 def observations(args: Namespace, most: int) -> Table:
     """Its numbers are values; or values and counts; or lower limits, upper limits and counts."""
-    wanted = () if args.column is None or args.column.isdecimal() else (cells.heading(args.column),)
+
+    def recognise(row: Row) -> int:
+        if args.column is None:
+            return _recognised(row, VALUE, COUNT, LOWER, UPPER)
+        if args.column.isdecimal():  # a column's number, unless it is too large, as a year is
+            return int(args.column in row and int(args.column) > len(row))
+        return _recognised(row, (cells.heading(args.column),), COUNT)
+
     shape = Shape(
         "a column of values, or the columns value, count, or the columns lower, upper, count",
         1,
-        lambda row: _recognised(row, wanted or VALUE, COUNT, LOWER, UPPER),
+        recognise,
         most,
     )
     found = head.find(args.file, shape, args)

@@ -103,9 +103,9 @@ def _likelihood_panel(name: str, best: linkage.Fit) -> Panel:
 def map_chart(best: "Map", linear: "Map | None") -> Chart:
     def panel(axis: str, what: str, names: list[str], exact: Floats, old: Floats | None) -> Panel:
         at = np.arange(len(names))
-        marks: list[Mark] = [Points(exact, at, MODERN), Rule("x", 0)]
+        marks: list[Mark] = [Points(exact, at + 0.15, MODERN), Rule("x", 0)]
         if old is not None:
-            marks.insert(0, Points(old, at, "Fisher's solution (1922)", "orange", "|"))
+            marks.insert(0, Points(old, at - 0.15, "Fisher's solution (1922)", "orange", "s"))
         return Panel(axis, what, marks, y_names=names if len(names) <= MOST_NAMED else ())
 
     def positions(found: "Map") -> Floats:

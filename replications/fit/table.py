@@ -72,18 +72,21 @@ def read(head: Head, columns: Columns, decimal: str | None) -> Table:
         keep[total] = missing[total] = False
         notes.append(f"Left out row {places[total]}: it is the total of the others.")
     if not keep.any():
-        raise DataError(" ".join(["no row has all of its values.", *notes]))
+        empty = [i for i in columns if all(map(cells.is_missing, head.column(i)))] or columns
+        raise DataError(f"every row has a missing value: see column {head.labels(empty)}")
     if keep.sum() > head.shape.most_rows:
         raise DataError(f"the file has {keep.sum():,} rows: the limit is {head.shape.most_rows:,}")
 
-    absent, places = places[missing], places[keep]
+    absent = places[missing]
+    if not keep.all():  # a copy of ten million rows is worth avoiding
+        places, numbers = places[keep], numbers[:, keep]
+        names = [list(compress(column, keep.tolist())) for column in names]
     if all(sum(map(bool, row)) == 1 for row in head.sample):  # here an empty row is an empty cell
         absent = np.union1d(absent, blank[(blank > places[0]) & (blank < places[-1])])
     if len(absent):
         notes.append(f"Missing values: left out {listing(absent)}, {len(absent):,} in all.")
     notes += _thousands(head, columns, notations)
-    names = [list(compress(column, keep.tolist())) for column in names]
-    return Table(head, places, numbers[:, keep], names, len(absent), notes)
+    return Table(head, places, numbers, names, len(absent), notes)
 
 
 def listing(places: Sequence[int] | Indices) -> str:
