@@ -209,7 +209,7 @@ def test_values_as_people_save_them(read, content):
             [],
             [[-INF, 1, 2], [1, 2, INF], [5, 6, 7]],
         ),
-        ("From,To,Freq\n-Inf,1,5\n1,∞,7\nTotal,,12\n", [], [[-INF, 1], [1, INF], [5, 7]]),
+        ("From,To,N\n-Inf,1,5\n1,∞,7\nTotal,,12\n", [], [[-INF, 1], [1, INF], [5, 7]]),
         ("a,Body Mass (g)\n1,2\n3,5\n", ["--column", "body_mass"], [[2, 5]]),
         ("x (mm),x (in)\n1,2\n3,5\n", ["--column", "x (in)"], [[2, 5]]),
         ("id,2023,2024\na,1,2\nb,3,5\n", ["--column", "2024"], [[2, 5]]),
@@ -228,10 +228,17 @@ def test_layouts_of_a_mixture(read, content, options, numbers):
     assert read("mixture", content, *options).numbers.tolist() == numbers
 
 
+def test_decimal_commas_with_no_header_are_reported(read):
+    assert read("mixture", "3,5\n1,25\n3,75\n").notes == [
+        "Read each line, such as '3,5', as one number."
+    ]
+
+
 def test_missing_values_are_counted(read):
     found = read("mixture", 'x\nNA\n1.5\n\n""\nnan\n#N/A\n-\n2.5\n\n\n')
     assert (found.numbers.tolist(), found.missing) == ([[1.5, 2.5]], 6)
     assert found.notes[-1] == "Missing values: left out rows 2, 4, 5, 6, 7, ..., 6 in all."
+    assert read("mixture", "sex,x\nM,1.5\nF,NA\n\nM,\nF,2.5\n").missing == 2
     assert read("mixture", "NA\n1.5\n2.5\n").missing == 1
 
 
@@ -264,6 +271,9 @@ REFUSALS = [
     ("mixture", "x,y\n1,2\n3,4\n", r"several columns hold numbers \('x', 'y'\): .* --column"),
     ("mixture", "value,Anzahl\n1,2\n3,4\n", "several columns hold numbers"),
     ("mixture", "id,mass\n1,5 g\n2,7 g\n3,4 g\n", "found no column of values"),
+    ("mixture", "class,count\n1-2,3\n2-3,5\n", "found no column of values: choose"),
+    ("mixture", "x\n1.5\n2.5\nMean\n2\n", "row 4, column 'x': 'Mean' is not a number"),
+    ("mixture", workbook(S=[[1.5], ["#DIV/0!"], [2]]), "row 2, column 1: '#DIV/0!' is not a"),
     ("mixture", "1,5\n2,25\n3,4\n", "row 1: '1,5' may be one number or two"),
     ("mixture", "x\n1,234\n987\n", "row 2, column 'x': '1,234' may have a decimal mark or a"),
     ("mixture", "id;x\na;1.234\nb;987\n", "row 2, column 'x': '1.234' may have a decimal mark"),

@@ -9,7 +9,13 @@ from functools import partial
 from pathlib import Path
 
 from charset_normalizer import from_bytes
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    SheetVisibleEnum,
+)
 
 from core import DataError
 
@@ -73,7 +79,7 @@ def _sheets(data: bytes, wanted: str | None) -> list[Grid]:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
         names = visible if wanted is None else [s for s in book.sheet_names if s == wanted]
-        sheets = [book.get_sheet_by_name(name) for name in names]
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except CalamineError as error:
         raise DataError(f"the file is not a workbook that can be read: {error}") from None
     if not sheets:
@@ -84,11 +90,13 @@ def _sheets(data: bytes, wanted: str | None) -> list[Grid]:
 def _sheet_rows(sheet: CalamineSheet, *, strict: bool = False) -> Iterator[list[str]]:
     if sheet.start is not None:
         margin = [""] * sheet.start[1]  # the library leaves out empty columns, but not rows
-        yield from (margin + [_spell(cell) for cell in row] for row in sheet.iter_rows())
+        yield from (
+            margin + list(map(_spell, row)) for row in sheet.iter_rows(preserve_errors=True)
+        )
 
 
 def _spell(cell: object) -> str:
     if not isinstance(cell, float):
-        return str(cell)
+        return cell.value if isinstance(cell, CellError) else str(cell)
     text = repr(cell).removesuffix(".0")
     return text + "0" * (text[-4:-3] == ".")  # 6.3880 cannot be taken for six thousand

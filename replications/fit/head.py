@@ -107,7 +107,8 @@ def _numbers(row: Row) -> int:
 
 
 def _is_remark(row: Row) -> bool:
-    return bool(row) and (bool(COMMENT.match(row[0])) or row[0].endswith(":"))
+    """A comment, or a label and its value above the table, such as "Year:, 1893"."""
+    return bool(row and (COMMENT.match(row[0]) or (row[0].endswith(":") and not any(row[2:]))))
 
 
 def _numeric(rows: list[Row]) -> list[int]:
@@ -160,7 +161,11 @@ def _whole_or_split(
         pairs = [line.split(grid.separator) for line in lines]
         if 2 * sum(len(pair) > 1 for pair in pairs) <= len(pairs):
             continue
-        if grid.separator == "," and head.header and len(rows[head.start - 1]) > 1:
+        if (
+            grid.separator == ","
+            and head.header
+            and any(row[1:] for row in rows[: head.start][-1:])
+        ):
             return _head(grid, rows, head.shape)
         firsts = [int(pair[0]) for pair in pairs if re.fullmatch(r"-?\d{1,15}", pair[0])]
         ordered = {(a > b) - (a < b) for a, b in pairwise(firsts)} in ({1}, {-1})
@@ -169,4 +174,6 @@ def _whole_or_split(
                 f"row {head.start + 1}: {cells.quote(lines[0])} may be one number or two. "
                 "Add a header: 'value' for one column, or 'value,count' for two"
             )
+        if not head.header:
+            head.notes.append(f"Read each line, such as {cells.quote(lines[0])}, as one number.")
     return head

@@ -176,8 +176,9 @@ def observations(args: Namespace, most: int) -> Table:
     )
     found = head.find(args.file, shape, args)
     count, lower, upper = found.find(*COUNT), found.find(*LOWER), found.find(*UPPER)
-    if args.column is None and lower is not None and upper is not None and count is not None:
-        read = table.read(found, {lower: "limit", upper: "limit", count: "count"}, args.decimal)
+    size = found.find(*COUNT, "n")  # beside values, n might be a row number
+    if args.column is None and lower is not None and upper is not None and size is not None:
+        read = table.read(found, {lower: "limit", upper: "limit", size: "count"}, args.decimal)
         return _classes_checked(read, [lower, upper])
     value = _value_column(found, count) if args.column is None else _asked(found, args.column)
     columns: Columns = {value: "value"}
@@ -205,6 +206,9 @@ def _value_column(found: Head, count: int | None) -> int:
         values = (cells.evident_notation(found.column(i)) or cells.WHOLE).read(found.column(i))
         return np.diff(values[np.isfinite(values)])
 
+    def numbers_rows(i: int) -> bool:
+        return count is None and found.column(i)[0] in ("0", "1") and bool((steps(i) == 1).all())
+
     # R and pandas write row numbers under an empty heading.
     titled = [i for i in found.numeric if any(found.header[i : i + 1])] or found.numeric
     choices, named = [i for i in titled if i != count] or titled, found.find(*VALUE)
@@ -217,7 +221,8 @@ def _value_column(found: Head, count: int | None) -> int:
             "or head them value, count or lower, upper, count"
         )
     others = any(any(found.column(i)) for i in range(found.width) if i not in (count, *choices))
-    if not choices or (others and count is None and (steps(choices[0]) == 1).all()):
+    # Beside text such as "5 g" or "10-19", row numbers or counts are not the values.
+    if not choices or (others and (choices == [count] or numbers_rows(choices[0]))):
         raise found.refusal("found no column of values: choose one with --column")
     return choices[0]
 

@@ -55,6 +55,8 @@ def batches(head: Head) -> Iterator[Batch]:
 
 def label_columns(head: Head, last: int) -> list[int]:
     """Where a word such as Total could stand. A column that is mostly such words holds data."""
+    if head.width == 1:  # the total itself would be on another row, so the word is an error
+        return []
     found = [sum(map(bool, map(SUMMARY.match, head.column(i)))) for i in range(last + 1)]
     return [i for i, count in enumerate(found) if 2 * count <= len(head.sample)]
 
