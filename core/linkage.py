@@ -29,7 +29,7 @@ def _classes(counts: ArrayLike) -> Floats:
 
 def probabilities(theta: ArrayLike) -> Floats:
     t = np.asarray(theta, dtype=float)
-    return np.stack([2 + t, 1 - t, 1 - t, t], axis=-1) / 4
+    return np.asarray(np.stack([2 + t, 1 - t, 1 - t, t], axis=-1) / 4)
 
 
 def expected(counts: ArrayLike, theta: ArrayLike) -> Floats:
@@ -221,7 +221,8 @@ class Fit:
     def se(self) -> Floats:
         """The standard error of θ."""
         variance = METHODS[self.method].variance(self._possible) / self.counts.sum(-1)
-        return np.sqrt(variance)
+        se: Floats = np.sqrt(variance)
+        return se
 
     @property
     @_quiet
@@ -229,7 +230,8 @@ class Fit:
         # Near θ = 0 an efficient estimator has a variance of 4θ/n, which leaves a limit of 1/n.
         limit = (self.theta == 0) & (self.se == 0)
         slope = 2 * np.sqrt(self._possible)
-        return np.where(limit, 1 / np.sqrt(self.counts.sum(-1)), self.se / slope)[()]
+        se: Floats = np.where(limit, 1 / np.sqrt(self.counts.sum(-1)), self.se / slope)[()]
+        return se
 
     @property
     @_quiet

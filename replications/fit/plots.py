@@ -91,7 +91,7 @@ def _likelihood_panel(name: str, best: linkage.Fit) -> Panel:
         Line(grid, height(grid), "", "black"),
         Rule("y", -linkage.HALF_CHI2_95, "95% interval"),
     ]
-    shown = {"ml": "o", "min_chi2": "s", "product": "^"}
+    shown = {"min_chi2": "s", "product": "^", "ml": "o"}
     for method, marker in shown.items():
         r = linkage.fit(best.counts, method, phase=best.stated_phase).recombination
         label = linkage.METHODS[method].name
