@@ -96,6 +96,7 @@ class Panel:
     x_names: Sequence[str] = ()  # names for the ticks at 0, 1, 2, ...
     y_names: Sequence[str] = ()  # likewise, from the top down
     log: Literal["", "x", "y", "xy"] = ""
+    width: float = 1  # beside the other panels
 
 
 @dataclass(frozen=True)

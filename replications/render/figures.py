@@ -60,7 +60,8 @@ def draw(chart: Chart) -> Figure:
     with _style():
         figure = Figure(layout="constrained")
         legend: dict[str, Artist | Container] = {}
-        row = figure.subplots(1, len(chart.panels), squeeze=False)[0]
+        widths = [panel.width for panel in chart.panels]
+        row = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)[0]
         for axes, panel in zip(row, chart.panels, strict=True):
             for mark in panel.marks:
                 artist = _mark(axes, mark)

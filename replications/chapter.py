@@ -1,0 +1,132 @@
+"""How a module sets out its chapter, and the values that come of it."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
+from typing import Any, TypeVar
+
+from core import DataError
+from core.arrays import Floats, numbers
+from replications.charts import Chart
+from replications.ledger import printed, verdicts
+from replications.ledger.claims import Claims, Computed
+from replications.ledger.published import Malformed, Source
+from replications.tables import Beside, Cell, Styled, Table
+
+T = TypeVar("T")
+
+
+class Parts(dict[str, Callable[["Study"], T]]):
+    """Functions by name, in the module's order. Use it as a decorator to add one."""
+
+    def __call__(self, function: Callable[["Study"], T]) -> Callable[["Study"], T]:
+        self[function.__name__] = function
+        return function
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A module has one of these, called `outline`. Each part is computed only when it is wanted."""
+
+    claims: Parts[Claims] = field(default_factory=Parts)
+    table: Parts[Table] = field(default_factory=Parts)
+    figure: Parts[Chart] = field(default_factory=Parts)
+    facts: Parts[Mapping[str, Any]] = field(default_factory=Parts)  # for the report's prose
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """Everything that the report and the teaching pack show of one module."""
+
+    source: Source
+    ledger: list[verdicts.Entry]
+    tables: dict[str, Table]
+    charts: dict[str, Chart]
+    links: dict[str, str]  # to the code that draws each chart
+    facts: dict[str, Any]
+
+    def stem(self, name: str) -> str:
+        """What the files of one of its tables or figures are called."""
+        return f"{self.source.paper.partition('.')[0]}-{name.replace('_', '-')}"
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A source, as the functions of its module see it."""
+
+    source: Source
+
+    @property
+    def outline(self) -> Outline:
+        found: Outline = import_module(f"replications.{self.source.paper}").outline
+        return found
+
+    def rows(self, data: str, *columns: str) -> list[list[Any]]:
+        table = self.source.data.get(data)
+        if table is None or not set(columns) <= set(table.columns):
+            raise self.source.fault("", f"data {data} must have the columns {', '.join(columns)}")
+        return [[row[table.columns.index(name)] for name in columns] for row in table.rows]
+
+    def numbers(self, data: str, *columns: str) -> Floats:
+        """One column, or one row, of a data set."""
+        return numbers(self.rows(data, *columns), f"data {data}").ravel()
+
+    def text(self, claim: str) -> str:
+        if claim not in self.source.claims:
+            raise self.source.fault(claim, "it is missing")
+        return self.source.claims[claim].printed
+
+    def printed(self, claim: str) -> float:
+        """Only a replay of the author's working, or evidence of a slip, may start from this."""
+        return float(printed.value(self.text(claim)))
+
+    def gives(self, value: float, claim: str) -> bool:
+        return printed.rounds_to(value, self.text(claim))
+
+    @cached_property
+    def computed(self) -> dict[str, Computed]:
+        try:
+            return {name: it for part in self.outline.claims.values() for name, it in part(self)}
+        except Malformed:
+            raise
+        except DataError as error:
+            raise self.source.fault("", f"its data cannot be used: {error}") from None
+
+    @cached_property
+    def ledger(self) -> dict[str, verdicts.Entry]:
+        return {entry.name: entry for entry in verdicts.ledger(self.source, self.computed)}
+
+    def beside(self, claim: str) -> Beside:
+        entry = self.ledger[claim]
+        assert entry.exact is not None
+        return Beside(entry.claim.printed, entry.exact, entry.verdict == "erratum")
+
+    def headlines(self, caption: str, *rows: tuple[str, str, float]) -> Table:
+        """The table that ends a chapter, from rows of (label, claim, modern value)."""
+        body: list[list[Cell]] = []
+        for label, claim, modern in rows:
+            entry, text = self.ledger[claim], self.text(claim)
+            digits = len(printed.value(text).as_tuple().digits) - 1
+            style = f".{digits}e" if "e-" in text else f".{printed.places(text)}f"
+            values = entry.replayed, entry.exact, modern
+            body.append([label, text, *(None if x is None else Styled(x, style) for x in values)])
+        headings = "Printed", "Replayed", "Exact", "Modern"
+        return Table(caption, {"Result": "", **dict.fromkeys(headings, "g")}, body)
+
+    def chapter(self) -> Chapter:
+        outline = self.outline
+        return Chapter(
+            self.source,
+            list(self.ledger.values()),
+            {name: part(self) for name, part in outline.table.items()},
+            {name: part(self) for name, part in outline.figure.items()},
+            {name: _link(part) for name, part in outline.figure.items()},
+            {name: it for part in outline.facts.values() for name, it in part(self).items()},
+        )
+
+
+def _link(function: Callable[..., Any]) -> str:
+    line = inspect.unwrap(function).__code__.co_firstlineno
+    return f"{function.__module__.replace('.', '/')}.py#L{line}"

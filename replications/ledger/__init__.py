@@ -1,0 +1,1 @@
+"""The ledger: each printed claim, what we compute for it, and the verdict."""

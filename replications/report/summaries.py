@@ -1,0 +1,90 @@
+"""Tables that draw on the ledgers of all the papers."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from replications.ledger import printed
+from replications.ledger.published import VERDICTS, Source
+from replications.ledger.verdicts import Entry
+from replications.tables import Cell, Math, Table
+
+Ledgers = Sequence[tuple[Source, Sequence[Entry]]]
+
+WHOSE = {"author": "The author's", "copy": "Perhaps the copy's"}
+
+
+def as_printed(entry: Entry) -> str:
+    text = entry.claim.printed
+    return {"number": text, "formula": Math(text), "words": f"“{text}”"}[entry.claim.kind]
+
+
+def exact(entry: Entry) -> str:
+    return "" if entry.exact is None else printed.like(entry.exact, entry.claim.printed, 1)
+
+
+def scoreboard(ledgers: Ledgers) -> Table:
+    def row(name: str, entries: Iterable[Entry]) -> list[Cell]:
+        tally = Counter(entry.verdict for entry in entries)
+        return [name, tally.total(), *(tally[verdict] for verdict in VERDICTS)]
+
+    rows = [row(source.about.name, entries) for source, entries in ledgers]
+    if len(rows) > 1:
+        rows.append(row("All", (entry for _, entries in ledgers for entry in entries)))
+    headings = dict.fromkeys(["Claims", *map(str.title, VERDICTS)], ".0f")
+    return Table("The claims of each paper, by verdict.", {"Paper": "", **headings}, rows)
+
+
+def errata(ledgers: Ledgers) -> Table:
+    rows: list[list[Cell]] = []
+    for whose, label in WHOSE.items():
+        for source, entries in ledgers:
+            for entry in (e for e in entries if e.verdict == "erratum"):
+                if (entry.claim.whose or "copy") == whose:
+                    evidence = [finding.text for finding in entry.findings if entry.number]
+                    right = Math(entry.claim.right) if entry.claim.right else exact(entry)
+                    where, story = (
+                        f"{source.about.name}, {entry.claim.where}",
+                        [*evidence, entry.note],
+                    )
+                    rows.append([label, where, as_printed(entry), right, " ".join(story)])
+    return Table(
+        "The errata: first the authors' slips, then those that may be the reprint's or the OCR's. "
+        "Each formula is refuted as printed, and proved as put right. A right number is exact.",
+        dict.fromkeys(["Whose", "Where", "Printed", "Right", "Evidence and consequence"], ""),
+        rows,
+    )
+
+
+def recipes(ledgers: Ledgers) -> Table:
+    rows: list[list[Cell]] = []
+    for source, entries in ledgers:
+        served = Counter(entry.working.recipe for entry in entries if entry.working)
+        for name, count in served.items():
+            lead = "They follow from" if count > 1 else "It is consistent with"
+            rows.append([source.about.name, name, count, f"{lead} {source.recipes[name]}."])
+    return Table(
+        "The working behind each replayed or bounded number. No recipe has a fitted constant.",
+        {"Paper": "", "Recipe": "", "Numbers": ".0f", "What was done": ""},
+        rows,
+    )
+
+
+def exclusions(ledgers: Ledgers) -> Table:
+    rows = [[s.about.name, *pair] for s, _ in ledgers for pair in s.exclusions.items()]
+    caption = "What the sources print that is neither a claim nor a datum."
+    return Table(caption, dict.fromkeys(["Paper", "Left out", "Why"], ""), rows)
+
+
+def ledger(source: Source, entries: Sequence[Entry]) -> Table:
+    rows: list[list[Cell]] = []
+    for entry in entries:
+        verdict = entry.verdict + (f" ({entry.working.recipe})" if entry.working else "")
+        verdict += "" if entry.passed else f": FAILED, stored as {entry.claim.verdict}"
+        verdict += "; reconstructed data" * bool(entry.claim.rests_on)
+        rows.append([entry.name, entry.claim.where, as_printed(entry), exact(entry), verdict])
+    headings = {"Claim": "", "Where": "", "Printed": "", "Exact": "g", "Verdict": ""}
+    return Table(f"The ledger of {source.about.name}.", headings, rows)
+
+
+def tables(ledgers: Ledgers) -> dict[str, Table]:
+    return {part.__name__: part(ledgers) for part in (scoreboard, errata, recipes, exclusions)}

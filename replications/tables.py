@@ -1,0 +1,84 @@
+"""Tables as values. The renderers decide how they look."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from replications.ledger import printed
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Beside:
+    """A printed number, with the exact value to show beside it."""
+
+    printed: str
+    exact: float
+    erratum: bool
+
+
+@dataclass(frozen=True)
+class Styled:
+    """A number with a format of its own, whatever its column's."""
+
+    value: float
+    style: str
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A simulated value, and its Monte Carlo standard error."""
+
+    value: float
+    error: float
+
+
+class Math(str):
+    """TeX, where any other string is plain text."""
+
+
+Cell = str | float | Beside | Styled | Estimate | None
+
+
+def number(x: float, style: str) -> str:
+    """The last bits of `x`, which differ between machines, cannot tip its rounding."""
+    return format(float(f"{x:.10g}") + 0.0, f"+z{style[1:]}" if style[0] == "+" else f"z{style}")
+
+
+def text(cell: Cell, style: str) -> str:
+    if isinstance(cell, Beside):
+        return f"{cell.printed}{'†' * cell.erratum} ({printed.like(cell.exact, cell.printed, 1)})"
+    if isinstance(cell, Styled):
+        return text(cell.value, cell.style)
+    if isinstance(cell, Estimate):
+        return f"{number(cell.value, style)} ± {number(cell.error, style.lstrip('+'))}"
+    if isinstance(cell, str):
+        return cell
+    return "–" if cell is None or math.isnan(cell) else number(cell, style)
+
+
+@dataclass(frozen=True)
+class Table:
+    caption: str
+    columns: Mapping[str, str]  # heading: the format of its numbers, or "" for a column of words
+    rows: Sequence[Sequence[Cell]]
+
+    def cells(self) -> list[list[str]]:
+        styles = self.columns.values()
+        return [[text(*pair) for pair in zip(row, styles, strict=True)] for row in self.rows]
+
+    def frame(self) -> "pd.DataFrame":
+        """At full precision. A column of printed numbers, or of estimates, becomes two."""
+        import pandas as pd
+
+        columns: dict[str, list[object]] = {}
+        for heading, cells in zip(self.columns, zip(*self.rows, strict=True), strict=True):
+            if any(isinstance(cell, Beside) for cell in cells):
+                columns[f"{heading}, printed"] = [getattr(c, "printed", None) for c in cells]
+            columns[heading] = [getattr(c, "exact", getattr(c, "value", c)) for c in cells]
+            if any(isinstance(cell, Estimate) for cell in cells):
+                columns[f"{heading}, error"] = [getattr(c, "error", None) for c in cells]
+        return pd.DataFrame(columns)
