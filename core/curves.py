@@ -18,7 +18,7 @@ class Mixture:
     sds: Floats
 
     def _standardised(self, x: ArrayLike) -> Floats:
-        return (np.asarray(x, dtype=float)[..., None] - self.means) / self.sds
+        return np.asarray((np.asarray(x, dtype=float)[..., None] - self.means) / self.sds)
 
     def parts(self, x: ArrayLike) -> Floats:
         """Each component's share of the density at `x`, along a new last axis."""

@@ -16,7 +16,7 @@ from math import comb
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from core import display, newton
+from core import display, polynomials
 from core.arrays import Floats, frequencies, numbers
 from core.checks import DataError
 from core.curves import Mixture
@@ -119,18 +119,20 @@ def equal_means(kappa: Floats) -> Candidate:
 
 def dissect(values: ArrayLike, counts: ArrayLike | None = None) -> Dissection:
     """Every pair of normal curves that has the first five moments of the data."""
-    return solve(cumulants(central_moments(values, counts)))
+    with np.errstate(over="ignore", invalid="ignore"):  # which `solve` reports
+        kappa = cumulants(central_moments(values, counts))
+    return solve(kappa)
 
 
 def solve(kappa: Floats) -> Dissection:
     """The same, from the first six cumulants."""
     mean, variance = kappa[:2]
-    if not (0 < variance**3 < np.inf and np.isfinite(kappa).all()):
+    if not (1e-100 < variance < 1e100 and np.isfinite(kappa).all()):
         raise DataError("moments need values that differ, on a scale between 1e-50 and 1e50")
     sd = np.sqrt(variance)
     unit = np.append(0, kappa[1:] / sd ** np.arange(2, 7))
     unit[np.abs(unit) < NEGLIGIBLE] = 0
-    roots = _roots(nonic(unit))
+    roots = polynomials.roots(nonic(unit))
     symmetric, k4 = unit[2] == unit[4] == 0, unit[3]
     if not symmetric:
         found = [candidate(unit, p) for p in roots.real[(roots.imag == 0) & (roots.real < 0)]]
@@ -161,16 +163,3 @@ def solve(kappa: Floats) -> Dissection:
     best = tuple(sorted(curves, key=misses.__getitem__))
     ordered = tuple(misses[curve] for curve in best)
     return Dissection(kappa, roots * variance, tuple(found), best, ordered, reason.strip())
-
-
-def _roots(polynomial: Floats) -> NDArray[np.complex128]:
-    """Eigenvalues of the companion matrix, with the simple real ones polished."""
-    roots, slope = np.sort_complex(np.roots(polynomial)), np.polyder(polynomial)
-    real = roots.imag == 0
-    with np.errstate(all="ignore"):
-        steps = newton.steps(
-            lambda p: (np.polyval(polynomial, p), np.polyval(slope, p)), roots.real
-        )
-        polished = next(steps)
-    safe = real & (np.abs(polished - roots.real) < 1e-6 * np.abs(roots.real))
-    return np.where(safe, polished, roots)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core import display
-from core.arrays import Floats, numbers
+from core import display, newton
+from core.arrays import Floats, Indices, numbers
 from core.checks import DataError
 from core.curves import Mixture
+from core.differences import expand
 
 
 @dataclass(frozen=True)
@@ -58,17 +59,20 @@ def bennett(values: ArrayLike) -> Normal:
 
 def least_squares(ordinates: ArrayLike, curve: Callable[[Normal], Floats], start: Normal) -> Normal:
     """Make Σ(f − y)² least, where `curve` gives the theoretical ordinates f."""
-    from scipy.optimize import least_squares as minimise
-
     y = numbers(ordinates, "ordinates")
-    found = minimise(
-        lambda at: curve(Normal(at[0], np.exp(at[1]))) - y,
-        [start.m, np.log(start.h)],
-        jac="3-point",
-        ftol=None,
-        xtol=1e-13,
-        gtol=None,
-    )
-    if not found.success:
-        raise DataError(f"least squares did not settle: {found.message}")
-    return Normal(float(found.x[0]), float(np.exp(found.x[1])))
+
+    def criterion(points: Floats, _: Indices) -> newton.Surface:
+        f = expand(lambda at: curve(Normal(at[0], np.exp(at[1]))), points[0], len(y))
+        misses, outer = y - f.value, f.slopes.T @ f.slopes
+        parts = (
+            -(misses @ misses) / 2,
+            misses @ f.slopes,
+            outer - f.bends @ misses,
+            outer.diagonal(),
+        )
+        return newton.Surface(*(np.array([part]) / (y @ y) for part in parts))
+
+    found = newton.maximise(criterion, np.array([[start.m, np.log(start.h)]]), tolerance=1e-16)
+    if not found.converged[0]:
+        raise DataError("least squares did not settle: try another start")
+    return Normal(float(found.at[0, 0]), float(np.exp(found.at[0, 1])))

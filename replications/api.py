@@ -50,6 +50,6 @@ class Paper:
 
     def __repr__(self) -> str:
         source, outline = self._study.source, self._study.outline
-        parts = {"data": source.data, "tables": outline.table, "figures": outline.figure}
+        parts = {"data": [*source.data], "tables": [*outline.table], "figures": self.figures}
         lines = [f"{name}: {', '.join(part) or 'none'}" for name, part in parts.items()]
         return "\n".join([f"{source.about.name}, with {len(source.claims)} claims", *lines])

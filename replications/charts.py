@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 # Okabe and Ito's colours. Historical results are orange, modern ones blue, data grey.
 Colour = Literal["blue", "orange", "green", "purple", "sky", "yellow", "grey", "black"]
+Looks = Sequence[tuple[Colour, str]]  # a colour and a marker for each of several series
 Dash = Literal["-", "--", ":", "-."]
 
 

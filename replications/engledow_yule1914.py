@@ -69,7 +69,7 @@ def _zygotes() -> Expr:
 
 ZYGOTES = _zygotes()
 MODEL = {"p": p, "N": N} | {str(share): share for share in f}
-DISCREPANCY = sum((due - seen) ** 2 / due for due, seen in zip(ZYGOTES, f, strict=True))
+DISCREPANCY: Expr = sum((due - seen) ** 2 / due for due, seen in zip(ZYGOTES, f, strict=True))
 
 
 @outline.claims
@@ -93,8 +93,8 @@ def model(study: Study) -> Claims:
 
 
 def _least_squares() -> Expr:
-    slope = sum((due - seen) ** 2 for due, seen in zip(ZYGOTES, f, strict=True)).diff(p) / p
-    line = sp.expand(slope)
+    misses = ZYGOTES - sp.ImmutableMatrix(f)
+    line = sp.expand(misses.dot(misses).diff(p) / p)
     return -line.coeff(p, 0) / line.coeff(p, 2)
 
 
@@ -294,7 +294,7 @@ def chi2_against_ratio(study: Study) -> Chart:
             Points(
                 given,
                 linkage.chi2(seen, _theta(study, cross, given)),
-                "ratios proposed by others",
+                "whole-number ratios tried",
                 "black",
                 "s",
             ),
@@ -305,9 +305,9 @@ def chi2_against_ratio(study: Study) -> Chart:
         )
     return Chart(
         "χ² against the ratio. For wheat and peas the valley is broad, so very different ratios "
-        "fit almost equally well. Only the maize tells against the ratio proposed for it.",
+        "fit almost equally well. Only the maize tells against a whole-number ratio.",
         "Three U-shaped curves of chi-square, for wheat, maize and peas, each with its minimum "
-        "and the proposed whole-number ratios marked.",
+        "and the whole-number ratios marked.",
         panels,
     )
 
@@ -326,8 +326,8 @@ def observed_and_expected(study: Study) -> Chart:
         panels.append(Panel("class", "plants", marks, title=cross.title(), x_names=linkage.CLASSES))
     return Chart(
         "The three crosses, against the expectations at the fitted ratio and at 9 : 3 : 3 : 1.",
-        "Bar charts of four classes for wheat, maize and peas. The fitted expectations sit on the "
-        "tops of the bars, and those for no linkage miss them.",
+        "Bar charts of four classes for wheat, maize and peas. Fitted expectations sit near the "
+        "tops of the bars, and most of those for no linkage miss them.",
         panels,
     )
 

@@ -138,9 +138,15 @@ def three_loci(study: Study) -> Chart:
     drop = exact.loglik - genemap.terms(x, n, lengths)[0].sum(axis=-1)
     marks: list[Mark] = [
         Contours(100 * first[0], 100 * second[:, 0], drop, [0.5, 2, 5, 15, 40]),
-        Points(*100 * (x / n)[:2, None], "the two short pairs alone", "black", "x"),
-        Points(*100 * linear.distances[:, None], "his linear equations", "orange", "s"),
-        Points(*100 * exact.distances[:, None], "the exact maximum"),
+        Points(100 * x[0] / n[0], 100 * x[1] / n[1], "the two short pairs alone", "black", "x"),
+        Points(
+            100 * linear.distances[0],
+            100 * linear.distances[1],
+            "his linear equations",
+            "orange",
+            "s",
+        ),
+        Points(100 * exact.distances[0], 100 * exact.distances[1], "the exact maximum"),
     ]
     return Chart(
         "The likelihood for three genes, as the fall in its logarithm from the maximum. The many "
@@ -215,7 +221,7 @@ def table_two(study: Study) -> Table:
 def _sum(cells: Floats, chosen: Floats, study: Study) -> Working:
     named = zip(pairs(study), cells, chosen, strict=True)
     steps = [("–".join(pair[:2]), cell) for pair, cell, taken in named if taken]
-    return Working("table II", [*steps, ("their sum", cells @ chosen)])
+    return Working("table II", [*steps, ("their sum", float(cells @ chosen))])
 
 
 @outline.claims
@@ -316,7 +322,7 @@ def goodness_of_fit(study: Study) -> Claims:
     text = f"The exact maximum has χ² = {exact.chi2:.2f}, and a likelihood that is higher."
     yield "agree-better", Finding(exact.chi2 < linear.chi2 and exact.loglik > linear.loglik, text)
     moves = np.abs(exact.distances / linear.distances - 1)
-    text = f"The exact maximum moves p₇ by {moves[-1]:.0%}, and no other by more than {moves[:-1].max():.0%}."
+    text = f"The exact maximum moves p₇ by {moves[-1]:.0%}, and the next by {max(moves[:-1]):.0%}."
     yield "aberrant", Finding(moves.argmax() == 6, text)
     tail = float(goodness.tail(others @ others, linear.df - 1))
     text = f"Without that pair, χ² = {others @ others:.2f} and P = {tail:.3f}, which is under 0.05."

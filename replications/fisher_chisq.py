@@ -38,7 +38,7 @@ K = sp.ImmutableMatrix(
 )
 X, Y = K * A
 COVARIANCE = (n * K * (sp.diag(*P) - P * P.T) * K.T).expand()
-L = sum(a * sp.log(4 * p) for a, p in zip(A, P, strict=True))
+L: Expr = sum(a * sp.log(4 * p) for a, p in zip(A, P, strict=True))
 CHI2 = sum((a - n * p) ** 2 / (n * p) for a, p in zip(A, P, strict=True))
 Q2 = ((K * A).T * COVARIANCE.adjugate() * (K * A))[0] / sp.factor(COVARIANCE.det())
 
@@ -159,7 +159,7 @@ def linear_equation(_: Study) -> Claims:
     )
     yield "variance", Formula(names)
     # The k of one class moves each sum by the derivative of its own term.
-    slope = sum(
+    slope: Expr = sum(
         variance.diff(total) * total.args[0].diff(k) for total in variance.atoms(AppliedUndef)
     )
     yield "least-variance", Formula(names, difference=slope / (2 * variance))
@@ -188,7 +188,7 @@ def _resolution(study: Study, method: str) -> multinomial.Resolution:
 
 
 def _two_parameters(study: Study) -> dict[str, multinomial.Resolution]:
-    rough = [linkage.fit(maize(study), "least_squares").theta, 1]
+    rough = [float(linkage.fit(maize(study), "least_squares").theta), 1]
     return {
         "maximum likelihood": multinomial.fit(maize(study), viability, rough).resolution,
         "(2), all surviving": multinomial.resolve(maize(study), viability, rough),
@@ -265,7 +265,8 @@ def components(study: Study) -> Chart:
     return Chart(
         "χ² resolved, on Carver's maize. The components of Q² are much the same whatever the "
         "estimator, and what an inefficient one adds is all error of estimation. Fitting a second "
-        "parameter takes one component away.",
+        "parameter takes one component away. On these data, where x and y are nearly equal, the "
+        "second component is too small to see.",
         "Stacked bars of chi-square for five estimators and for a model of two parameters. Only "
         "the inefficient estimators have a large top segment.",
         panels,
@@ -277,13 +278,10 @@ def then_and_now(study: Study) -> Table:
     counts, rows = maize(study), []
     for method, estimator in linkage.METHODS.items():
         fit, parts = linkage.fit(counts, method), _resolution(study, method)
-        score, information = (
-            linkage.score(counts, fit.theta),
-            counts.sum() * linkage.information(fit.theta),
-        )
-        values = fit.theta, parts.chi2, parts.q2, score**2 * information, score**2 / information
-        row: list[Cell] = [estimator.name, *map(float, values)]
-        rows.append(row)
+        square = float(linkage.score(counts, fit.theta)) ** 2
+        information = float(counts.sum() * linkage.information(fit.theta))
+        row: list[Cell] = [estimator.name, float(fit.theta), parts.chi2, parts.q2]
+        rows.append([*row, square * information, square / information])
     return Table(
         "Then and now, on Carver's maize: χ² − Q² by the identity as the copy prints it, and as "
         "mended, when it is today's score statistic. There is no arithmetic to replay.",
@@ -296,7 +294,7 @@ def then_and_now(study: Study) -> Table:
 @outline.facts
 def facts(study: Study) -> dict[str, Any]:
     fit, (x, y) = linkage.fit(maize(study)), linkage.contrasts(maize(study))
-    two = multinomial.fit(maize(study), viability, [fit.theta, 1])
+    two = multinomial.fit(maize(study), viability, [float(fit.theta), 1])
     moments = {"variance": COVARIANCE[0, 0], "covariance": COVARIANCE[0, 1]}
     return {name: sp.latex(sp.factor(form)) for name, form in moments.items()} | {
         "x": x,

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import ArrayLike
 
-from core import goodness, newton
+from core import goodness, polynomials
 from core.arrays import Floats
 from core.curves import Mixture
 from replications.ledger import printed
@@ -38,11 +38,7 @@ def elderton(chi2: float, n_prime: int, places: int) -> tuple[float, float, floa
 
 
 def newton_steps(polynomial: Floats, start: float, count: int) -> list[float]:
-    slope = np.polyder(polynomial)
-    steps = newton.steps(
-        lambda x: (np.polyval(polynomial, x), np.polyval(slope, x)), np.array(start)
-    )
-    return [float(x) for x in islice(steps, count)]
+    return [float(x) for x in islice(polynomials.approximations(polynomial, start), count)]
 
 
 def em(

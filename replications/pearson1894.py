@@ -17,7 +17,7 @@ from core.arrays import Floats
 from core.curves import Mixture
 from replications import hand
 from replications.chapter import Outline, Study
-from replications.charts import Bars, Chart, Line, Mark, Panel, Points, Rule, Text
+from replications.charts import Bars, Chart, Line, Looks, Mark, Panel, Points, Rule, Text
 from replications.ledger.claims import Bound, Claims, Finding, Formula, Number, Working
 from replications.ledger.printed import half_unit
 from replications.ledger.proofs import Expr
@@ -125,7 +125,7 @@ def histogram(study: Study) -> Chart:
         Line(x, normal.density(x), "normal, same mean and variance", "green", "--"),
     ]
     return Chart(
-        "Weldon's crabs. The curve leans to the right, with a long tail of narrow foreheads. The "
+        "Weldon's crabs. The peak lies to the right, with a long tail of narrow foreheads. The "
         "notebook's histogram stands one class too high.",
         "A histogram with a long left tail, and its smoothed density against a normal curve, "
         "whose peak is lower and further left.",
@@ -151,8 +151,8 @@ def quantiles(study: Study) -> Chart:
     scale = 0.575, 0.705
     return Chart(
         "A Q-Q plot of the class limits, and a box plot with each class spread evenly across its "
-        "width. Both show the heavy lower tail.",
-        "A Q-Q plot that falls below the straight line at the left, and a box plot with a cluster "
+        "width. Both show a long lower tail and a short upper one.",
+        "A Q-Q plot that bends below the straight line at both ends, and a box plot with a cluster "
         "of low outliers.",
         [
             Panel("normal deviate", RATIO, qq, y_range=scale, width=2.5),
@@ -217,12 +217,15 @@ def normal_test(study: Study) -> Chart:
         Bars(at, seen, 7 * WIDTH, "observed"),
         Points(at, due, "expected", "orange"),
     ]
-    misses = [Bars(at, (seen - due) / np.sqrt(due), 7 * WIDTH, colour="blue"), Rule("y", 0)]
+    misses: list[Mark] = [
+        Bars(at, (seen - due) / np.sqrt(due), 7 * WIDTH, colour="blue"),
+        Rule("y", 0),
+    ]
     return Chart(
         "The notebook's χ² test of a single normal curve, in five cells, drawn at their true "
-        "places. The lowest cell holds far too many crabs.",
+        "places. The misses are those of a skew curve.",
         "Five bars of observed counts with dots for the expected ones, and the five residuals, "
-        "of which the first is much the largest.",
+        "four of which are beyond two.",
         [Panel(RATIO, "crabs", cells), Panel(RATIO, "(observed − expected) / √expected", misses)],
     )
 
@@ -265,7 +268,7 @@ def moment_formulas(_: Study) -> Claims:
 
 @outline.claims
 def nonic_formulas(_: Study) -> Claims:
-    k1, k2, k3, k4, k5 = kappa = sp.symbols("k_1:6")
+    k1, k2, k3, *_higher = kappa = sp.symbols("k_1:6")
     p, s, mu, r1, r2 = sp.symbols("p s mu R_1 R_2")
 
     def average(power: int) -> Expr:
@@ -542,7 +545,7 @@ def em(study: Study) -> Claims:
     gap = (np.abs(five(best) - five(dissected(study).solutions[0])) / errors).max()
     yield "em.same", Finding(gap < 1, f"No estimate differs by over {gap:.2f} of a standard error.")
     loss, bic = best.loglik - on_middles(study, True).loglik, best.bic - on_middles(study, True).bic
-    text = f"Its log-likelihood is lower by {loss:.2f}, as a special case's must be, but its BIC is better by {bic:.2f}."
+    text = f"As a special case it loses {loss:.2f} of log-likelihood, but gains {bic:.2f} of BIC."
     yield "em.equal-worse", Finding(loss > 0, text)
 
 
@@ -555,7 +558,7 @@ def likelihood_fits(study: Study) -> Table:
             (on_middles(study, equal), selection(study).fits[2, equal]),
         )
         reached = counts(study) @ np.log(stopped.density(middles(study, FOR_LIKELIHOOD)))
-        rows.append([name, "the notebook's EM", *five(stopped), reached])
+        rows.append([name, "the notebook's EM", *five(stopped), float(reached)])
         rows.append([name, "maximum, true midpoints", *five(fits[0]), fits[0].loglik])
         rows.append([name, "maximum, true classes", *five(fits[1]), fits[1].loglik])
     return Table(
@@ -585,12 +588,12 @@ def equal_and_unequal(study: Study) -> Chart:
 def bic(study: Study) -> Chart:
     found = selection(study)
     marks: list[Mark] = []
-    for equal in (True, False):
+    looks: Looks = ("blue", "o"), ("orange", "s")
+    for equal, (colour, shape) in zip((True, False), looks, strict=True):
         sizes = [k for k, same in found.fits if same == equal]
         excess = [found.fits[k, equal].bic - found.best.bic for k in sizes]
-        colour, shape = ("blue", "o") if equal else ("orange", "s")
         label = f"{'equal' if equal else 'unequal'} variances"
-        marks += [Line(sizes, excess, colour=colour), Points(sizes, excess, label, colour, shape)]  # type: ignore[arg-type]
+        marks += [Line(sizes, excess, colour=colour), Points(sizes, excess, label, colour, shape)]
     return Chart(
         "BIC for 1 to 9 components, each at the best maximum found on the true classes. Two are "
         "clearly enough, and equal variances are slightly preferred.",
@@ -632,6 +635,7 @@ def facts(study: Study) -> dict[str, Any]:
         "shapiro_grouped": _shapiro_wilk(np.rint(ideal / WIDTH)),
         "normal": _normal(study, None).goodness,
         "two": fits[2, False].goodness,
+        "without_largest": len(dissection.dissect(middles(study)[:-1], crabs[:-1]).solutions),
         "rounds": len(_em(study)) - 1,
         "weight": fits[2, False].weights[0],
         "weight_se": fits[2, False].se.weights[0],

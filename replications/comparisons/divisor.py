@@ -7,7 +7,7 @@ from scipy.special import gamma
 
 from core.arrays import Floats
 from replications.chapter import Outline, Study
-from replications.charts import Chart, Line, Mark, Panel, Points
+from replications.charts import Chart, Line, Looks, Mark, Panel, Points
 from replications.comparisons import montecarlo
 from replications.tables import Cell, Estimate, Table
 
@@ -15,6 +15,7 @@ outline = Outline()
 
 SIZES, REPLICATES, SHOWN = np.array([8, 10, 14, 20, 30]), 20_000, 10
 RIVALS = {"n (Fisher)": 0, "n − 1 (Bennett, the text-book)": 1}
+LOOKS: Looks = ("blue", "o"), ("orange", "s")
 TARGETS = {"σ²": 1.0, "h": -0.5}  # as powers of the estimated variance
 
 
@@ -35,7 +36,7 @@ def _simulated(n: int, less: int, power: float) -> tuple[Estimate, Estimate]:
 
 @cache
 def _squares(n: int) -> Floats:
-    return n * np.random.RandomState(1912).standard_normal((REPLICATES, n)).var(axis=1)
+    return np.asarray(n * np.random.RandomState(1912).standard_normal((REPLICATES, n)).var(axis=1))
 
 
 @outline.figure
@@ -43,11 +44,10 @@ def squared_errors(_: Study) -> Chart:
     panels, sizes = [], range(SIZES[0], SIZES[-1] + 1)
     for target, power in TARGETS.items():
         marks: list[Mark] = []
-        for name, less in RIVALS.items():
-            colour, marker = ("orange", "s") if less else ("blue", "o")
+        for (name, less), (colour, marker) in zip(RIVALS.items(), LOOKS, strict=True):
             values, errors = montecarlo.columns([_simulated(n, less, power)[1] for n in SIZES])
-            marks.append(Line(sizes, [_theory(n, less, power)[1] for n in sizes], "", colour))  # type: ignore[arg-type]
-            marks.append(Points(SIZES, values, name, colour, marker, y_error=errors))  # type: ignore[arg-type]
+            marks.append(Line(sizes, [_theory(n, less, power)[1] for n in sizes], "", colour))
+            marks.append(Points(SIZES, values, name, colour, marker, y_error=errors))
         title = f"Estimating {target}"
         panels.append(Panel("observations, n", "relative mean squared error", marks, title=title))
     return Chart(

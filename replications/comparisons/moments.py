@@ -1,5 +1,6 @@
 """What did moments cost Pearson?"""
 
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ from core.differences import expand
 from replications import hand
 from replications import pearson1894 as paper
 from replications.chapter import Outline, Study
-from replications.charts import Bars, Chart, Line, Mark, Panel, Rule
+from replications.charts import Bars, Chart, Colour, Line, Mark, Panel, Rule
 from replications.comparisons import montecarlo
 from replications.tables import Cell, Table
 
@@ -34,7 +35,7 @@ def _theory(study: Study) -> tuple[Floats, Floats]:
     z = np.linspace(-10, 10, 401)  # a sum over this grid stands for each integral
 
     def chances(five: Floats) -> Floats:
-        return _curve(five).density(mean + sd * z) * sd * (z[1] - z[0])
+        return _curve(five).density(mean + sd * z) * float(sd * (z[1] - z[0]))
 
     model = expand(chances, paper.five(fit), len(z))
     information = (model.slopes.T / model.value) @ model.slopes
@@ -86,13 +87,13 @@ def cost(study: Study) -> Table:
 @outline.figure
 def weight(study: Study) -> Chart:
     edges, truth, panels = np.linspace(0, 1, 21), paper.on_middles(study).weights[0], []
-    colours = "blue", "orange", "purple"
+    colours: Sequence[Colour] = "blue", "orange", "purple"
     for (name, found), colour in zip(_simulated(study).items(), colours, strict=True):
         shares = 100 * np.histogram(found[:, 0], edges)[0] / REPLICATES
         marks: list[Mark] = [
             Bars(edges[1:] - 0.025, shares, 0.05, colour=colour),
             Rule("x", truth, "the truth"),
-        ]  # type: ignore[arg-type]
+        ]
         title = name[0].upper() + name[1:]
         panels.append(Panel("first weight", "catches (%)", marks, title=title, y_range=(0, 65)))
     return Chart(
@@ -107,7 +108,7 @@ def weight(study: Study) -> Chart:
 
 @cache
 def _fits(study: Study) -> dict[str, multinomial.Fit]:
-    """Each curve as a multinomial model for the classes, numbered so that their limits are whole."""
+    """Each curve as a multinomial model for the classes, numbered to have whole limits."""
     crabs, two = paper.counts(study), paper.on_middles(study)
     limits = np.arange(1, len(crabs))
 
@@ -158,7 +159,8 @@ def skew_curve(study: Study) -> Chart:
         Line(x, skew.expected, "one skew-normal curve", "orange", "--"),
     ]
     return Chart(
-        "The frequencies expected from two kinds of crab, and from one kind that varies skewly.",
+        "The frequencies expected from two kinds of crab, and from one kind that varies skewly. "
+        "The end classes are open.",
         "The histogram of the crabs with two fitted lines that nearly coincide.",
         [Panel(paper.RATIO, "crabs in each class", marks)],
     )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.arrays import Floats
 from replications.tables import Estimate
@@ -10,7 +11,8 @@ from replications.tables import Estimate
 BATCHES = 20
 
 
-def mean(values: Floats) -> Estimate:
+def mean(replicates: ArrayLike) -> Estimate:
+    values = np.asarray(replicates, dtype=float)
     return Estimate(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
 
 

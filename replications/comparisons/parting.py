@@ -46,7 +46,7 @@ def small_samples(study: Study) -> Chart:
         "Left: on the wheat, whose rarest class has three plants, the log-likelihood (from a "
         f"perfect fit) and −χ²/2 agree only near the top. Right: the mean gap between the two "
         f"estimates in {CROSSES:,} crosses at θ = {THETA}, with 95% Monte Carlo bars.",
-        "Two arches that share a summit and diverge at the sides; and a gap that falls along a "
+        "Two arches that share a summit and diverge at the sides; and a gap that approaches a "
         "straight line on logarithmic axes as the number of offspring grows.",
         [
             Panel("θ", "criterion", criteria, title="Wheat"),

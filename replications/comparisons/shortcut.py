@@ -16,7 +16,7 @@ from replications.tables import Cell, Table
 
 outline = Outline()
 
-ROUNDS, REPLICATES, RIVALS = 5, 200, 30
+ROUNDS, REPLICATES, RIVALS = 4, 200, 30
 
 
 @cache
@@ -58,7 +58,7 @@ def rounds_and_orders(study: Study) -> Chart:
         "Left: making the equations linear again about each new solution is Newton's method, and "
         f"soon reaches the exact maximum. Right: the best {RIVALS} of the {len(ranking.orders):,} "
         "orders of the genes.",
-        "An error that falls ever faster over five rounds; and a slowly rising row of dots, the "
+        "An error that falls ever faster over four rounds; and a slowly rising row of dots, the "
         "fifth of which is marked as Fisher's order.",
         [
             Panel("round", "worst error, in standard errors", closing, log="y", x_names=names),
@@ -87,7 +87,7 @@ def bias(study: Study) -> Table:
     ]
     return Table(
         f"Errors in percentages, over the {len(usable)} of {REPLICATES} simulated sets of "
-        "experiments in which his weights exist (± Monte Carlo error). RMS is the root mean square.",
+        "experiments in which his weights exist (± Monte Carlo error). RMS is root mean square.",
         {"Interval": "", "Bias: his": "+.2f", "Bias: exact": "+.2f"}
         | {"RMS: his": ".2f", "RMS: exact": ".2f", "Theory": ".2f"},
         rows,
@@ -110,7 +110,7 @@ def facts(study: Study) -> dict[str, Any]:
         ),
         "orders": len(ranking.orders),
         "place": place,
-        "best": ranking.orders[0],
+        "best": genemap.fit(paper.pairs(study), ranking.orders[0]),
         "behind": behind[place - 1],
         "close": int((behind < 3).sum()),
         "rivals": len(rivals),

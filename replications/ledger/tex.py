@@ -30,7 +30,8 @@ class Operator:
 
 def tokens(tex: str, notation: Mapping[str, Any]) -> list[str]:
     names = sorted({*(SPACING.sub("", name) for name in notation), *SYNTAX}, key=len, reverse=True)
-    text, found = SPACING.sub("", tex).replace(r"\propto", r"=\propto"), []
+    text = SPACING.sub("", tex).replace(r"\propto", r"=\propto")  # equal to a constant times
+    found: list[str] = []
     while text:
         # An exponent without braces is one digit.
         numeral = re.match(r"\d" if found[-1:] == ["^"] else r"\d+(\.\d+)?", text)

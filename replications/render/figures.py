@@ -10,7 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.container import Container
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullLocator, StrMethodFormatter
+from matplotlib.ticker import MaxNLocator, NullLocator, StrMethodFormatter
 
 from replications.charts import Area, Bars, Chart, Contours, Line, Mark, Panel, Points, Rule, Text
 
@@ -27,6 +27,8 @@ COLOURS = {
 STYLE: dict[Any, Any] = {
     "figure.figsize": (10, 5.625),  # a 16:9 slide
     "savefig.dpi": 192,  # 1920 by 1080
+    "figure.constrained_layout.h_pad": 0.1,
+    "figure.constrained_layout.w_pad": 0.1,
     "font.size": 14,
     "axes.titlesize": 14,
     "axes.titleweight": "bold",
@@ -59,7 +61,7 @@ def _style() -> AbstractContextManager[None]:
 def draw(chart: Chart) -> Figure:
     with _style():
         figure = Figure(layout="constrained")
-        legend: dict[str, Artist | Container] = {}
+        legend: dict[str, Any] = {}
         widths = [panel.width for panel in chart.panels]
         row = figure.subplots(1, len(widths), squeeze=False, width_ratios=widths)[0]
         for axes, panel in zip(row, chart.panels, strict=True):
@@ -67,7 +69,7 @@ def draw(chart: Chart) -> Figure:
                 artist = _mark(axes, mark)
                 if label := getattr(mark, "label", ""):
                     legend.setdefault(label, artist)
-            _frame(axes, panel)
+            _frame(axes, panel, 10 if len(row) == 1 else 6)
         if legend:
             across = max(1, LEGEND_CHARACTERS // (max(map(len, legend)) + 8))
             columns = -(-len(legend) // -(-len(legend) // across))  # rows of even length
@@ -98,9 +100,16 @@ def _mark(axes: Axes, mark: Mark) -> Artist | Container:
         case Line():
             return axes.plot(mark.x, mark.y, color=colour, linestyle=mark.dash)[0]
         case Points():
-            errors = {"xerr": mark.x_error, "yerr": mark.y_error}
             style: dict[str, Any] = {"marker": mark.marker, "color": colour, "zorder": 3}
-            return axes.errorbar(mark.x, mark.y, linestyle="", elinewidth=1.5, **errors, **style)
+            return axes.errorbar(
+                mark.x,
+                mark.y,
+                linestyle="",
+                elinewidth=1.5,
+                yerr=mark.y_error,
+                xerr=mark.x_error,
+                **style,
+            )
         case Bars():
             return axes.bar(
                 mark.x, mark.y, mark.width, mark.bottom, color=colour, edgecolor="white", lw=0.6
@@ -120,7 +129,7 @@ def _mark(axes: Axes, mark: Mark) -> Artist | Container:
             assert_never(mark)
 
 
-def _frame(axes: Axes, panel: Panel) -> None:
+def _frame(axes: Axes, panel: Panel, ticks: int) -> None:
     axes.set(xlabel=panel.x_label, ylabel=panel.y_label)
     axes.set_title(panel.title, y=1)  # a fixed height spares a costly search for one
     for name, axis in (("x", axes.xaxis), ("y", axes.yaxis)):
@@ -128,6 +137,8 @@ def _frame(axes: Axes, panel: Panel) -> None:
             axes.set(**{f"{name}scale": "log"})
             axis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axis.set_minor_locator(NullLocator())
+        else:  # few enough that long labels do not touch
+            axis.set_major_locator(MaxNLocator(ticks if name == "x" else 7, steps=[1, 2, 5, 10]))
     if panel.x_names:
         axes.set_xticks(range(len(panel.x_names)), panel.x_names)
     if panel.y_names:

@@ -9,23 +9,15 @@ from replications.tables import Math, Table
 SYMBOLS = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     **{character: f"${character}$" for character in "<>|"},
-    **dict(
-        zip(
-            "–“”†§…~^\\",
-            r"-- `` '' \dag{} \S{} \dots{} \~{} \^{} \textbackslash{}".split(),
-            strict=True,
-        )
-    ),
-    **{
-        character: f"${tex}$"
-        for character, tex in zip(
-            "−±×∂√∝∞′", r"- \pm \times \partial \surd \propto \infty {}'".split(), strict=True
-        )
-    },
+    **{"–": "--", "“": "``", "”": "''", "†": r"\dag{}", "§": r"\S{}", "…": r"\dots{}"},
+    **{"~": r"\~{}", "^": r"\^{}", "\\": r"\textbackslash{}", "′": "${}'$", "−": "$-$"},
+    **{"±": r"$\pm$", "×": r"$\times$", "∂": r"$\partial$", "√": r"$\surd$"},
+    **{"∝": r"$\propto$", "∞": r"$\infty$"},
     "[": "{[}",  # or it would be read as an option of the line break before it
     "é": r"\'e",
 }
-WRAP_ABOVE = 40  # characters
+SENTENCE = 80  # characters
+WRAPPED = r">{\raggedright\arraybackslash}p{\dimexpr%.3f\linewidth-2\tabcolsep}"
 
 
 def _character(character: str) -> str:
@@ -51,12 +43,10 @@ def table(source: Table) -> str:
     """A float or, where cells hold sentences, a long table of wrapped columns."""
     cells = source.cells()
     lengths = [max(map(len, column)) for column in zip(source.columns, *cells, strict=True)]
-    sentences = max(lengths) > 2 * WRAP_ABOVE or len(cells) > 40
-    shares = [min(length, 2 * WRAP_ABOVE) + 6 for length in lengths]
+    sentences = max(lengths) > SENTENCE or len(cells) > 40
+    shares = [min(length, SENTENCE) + 6 for length in lengths]
     columns = "".join(
-        rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share / sum(shares):.3f}\linewidth-2\tabcolsep}}"
-        if sentences
-        else "lr"[bool(style)]
+        WRAPPED % (share / sum(shares)) if sentences else "lr"[bool(style)]
         for share, style in zip(shares, source.columns.values(), strict=True)
     )
     heading, *rows = (" & ".join(map(escape, row)) + r" \\" for row in [source.columns, *cells])

@@ -11,7 +11,8 @@ WIDTH = 100
 
 
 def table(source: Table) -> str:
-    return f"{textwrap.fill(source.caption, WIDTH)}\n\n{display.table(list(source.columns), source.cells())}"
+    grid = display.table(list(source.columns), source.cells())
+    return f"{textwrap.fill(source.caption, WIDTH)}\n\n{grid}"
 
 
 def working(entry: Entry) -> str:

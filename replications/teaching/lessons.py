@@ -23,9 +23,9 @@ def sheets(text: str) -> tuple[str, str]:
 
 
 def notebook(text: str) -> str:
-    cells = []
+    cells: list[dict[str, object]] = []
     for i, source in enumerate(BLOCK.split(text)):  # prose and code by turns
-        code = {"cell_type": "code", "execution_count": None, "outputs": []}
+        code: dict[str, object] = {"cell_type": "code", "execution_count": None, "outputs": []}
         kind = code if i % 2 else {"cell_type": "markdown"}
         if source.strip():
             cells.append({"id": f"cell-{i}", **kind, "metadata": {}, "source": source.strip()})
