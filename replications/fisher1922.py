@@ -27,7 +27,7 @@ PRINTED_COLUMNS = ((1, 2), *[range(1, 8)] * 3, *[(2, 5, 6, 7)] * 3)
 
 
 def pairs(study: Study) -> list[genemap.Pair]:
-    rows = study.rows("table2", "first", "second", "crossovers", "total")
+    rows = study.rows("pairs", "first", "second", "crossovers", "total")
     return [(first, second, x, n) for first, second, x, n in rows]
 
 

@@ -1,6 +1,7 @@
 """Tables as values. The renderers decide how they look."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -38,6 +39,16 @@ class Estimate:
 
 class Math(str):
     """TeX, where any other string is plain text."""
+
+    def pieces(self) -> list[str]:
+        """Cut before the signs at its top level, so that a long formula can wrap in a cell."""
+        pieces, depth = [""], 0
+        for token in re.findall(r"\\[a-zA-Z]+|\\.|.", self.replace("&", r"\quad")):
+            depth += (token in ("{", r"\left")) - (token in ("}", r"\right"))
+            if token in ("+", "-", "=") and not depth and len(pieces[-1]) > 24:
+                pieces.append("{}")
+            pieces[-1] += token
+        return [piece.strip() for piece in pieces]
 
 
 Cell = str | float | Beside | Styled | Estimate | None

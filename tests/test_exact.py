@@ -75,7 +75,7 @@ def engledow_yule1914():
 
 
 def fisher1922():
-    order, pairs = [gene for (gene,) in rows("fisher1922", "order")], rows("fisher1922", "table2")
+    order, pairs = [gene for (gene,) in rows("fisher1922", "order")], rows("fisher1922", "pairs")
     spans = sp.Matrix(
         [[int(order.index(a) <= i < order.index(b)) for i in range(7)] for a, b, _, _ in pairs]
     )

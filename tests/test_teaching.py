@@ -60,7 +60,7 @@ def test_there_are_three_notebooks(contents):
     ("command", "name", "shown"),
     [
         ("linkage", "fisher_chisq-carver", "0.3651"),
-        ("map", "fisher1922-table2", "Rimmed"),
+        ("map", "fisher1922-pairs", "Rimmed"),
         ("mixture", "pearson1894-crabs", "0.43274"),
     ],
 )
@@ -104,14 +104,14 @@ def test_text_stays_text():
     assert "&lt;i&gt;$x_1$*" in page and page.count("<math") == 1
     assert latex.escape(r"5% \ χ² -1") == r"5\% \textbackslash{} $\chi{}^{2}$ $-$1"
     with pytest.raises(ValueError, match="cannot be shown"):
-        html.formula(r"\nosuchmacro")
+        html.formula(Math(r"\nosuchmacro"))
 
 
 def test_a_paper_from_python():
     paper = replications.load("fisher1922")
     assert paper.ledger.loc["fisher1922.chi2", "verdict"] == "replayed"
-    assert paper.data["table2"]["crossovers"].sum() == 901
-    assert "Lancefield" in paper.data["table2"].attrs["provenance"]
+    assert paper.data["pairs"]["crossovers"].sum() == 901
+    assert "Lancefield" in paper.data["pairs"].attrs["provenance"]
     assert paper.tables["table_three"].iloc[-1][["d²/σ², printed", "d²/σ²"]].tolist() == [
         "25.34",
         pytest.approx(25.40, abs=0.005),

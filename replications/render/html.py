@@ -13,11 +13,11 @@ from markupsafe import Markup, escape
 from mdit_py_plugins.anchors.index import anchors_plugin
 from mdit_py_plugins.texmath.index import texmath_plugin
 
-from replications.render import markdown
+from replications.tables import Math
 
 
 def _mathml(tex: str, display: str) -> str:
-    converted = convert(tex, display=display)
+    converted = convert(tex.replace(r"\log", r"\,\log\,"), display=display)  # or x log p runs on
     if "\\" in converted:  # the converter passes what it does not know straight through
         raise ValueError(f"this TeX cannot be shown as MathML: {tex}")
     return converted
@@ -55,5 +55,5 @@ def body(text: str, images: Mapping[str, bytes]) -> tuple[Markup, list[tuple[str
     return Markup(page), [(a, Markup(b)) for a, b in re.findall(r'<h2 id="(.*?)">(.*?)</h2>', page)]
 
 
-def formula(tex: str) -> Markup:
-    return Markup(_mathml(markdown.math(tex)[2:-2], "inline"))
+def formula(tex: Math) -> Markup:
+    return Markup(" ".join(_mathml(piece, "inline") for piece in tex.pieces()))

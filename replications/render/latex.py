@@ -17,7 +17,7 @@ SYMBOLS = {
     "é": r"\'e",
 }
 SENTENCE = 80  # characters
-WRAPPED = r">{\raggedright\arraybackslash}p{\dimexpr%.3f\linewidth-2\tabcolsep}"
+WRAPPED = r">{\raggedright\arraybackslash}p{\dimexpr%.4f\linewidth-2\tabcolsep}"
 
 
 def _character(character: str) -> str:
@@ -34,7 +34,7 @@ def _character(character: str) -> str:
 
 def escape(text: str) -> str:
     if isinstance(text, Math):
-        return "$" + text.replace("&", r"\quad") + "$"
+        return f"${''.join(text.pieces())}$"
     signed = re.sub(r"(?<!\w)-(?=[\d.])", "−", text)
     return re.sub(r"(?<!\\)\$\$", "", "".join(map(_character, signed)))
 
@@ -44,7 +44,7 @@ def table(source: Table) -> str:
     cells = source.cells()
     lengths = [max(map(len, column)) for column in zip(source.columns, *cells, strict=True)]
     sentences = max(lengths) > SENTENCE or len(cells) > 40
-    shares = [min(length, SENTENCE) + 6 for length in lengths]
+    shares = [min(length, SENTENCE) + 16 for length in lengths]
     columns = "".join(
         WRAPPED % (share / sum(shares)) if sentences else "lr"[bool(style)]
         for share, style in zip(shares, source.columns.values(), strict=True)

@@ -9,13 +9,15 @@ def escape(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|$&~])", r"\\\1", text)
 
 
-def math(tex: str) -> str:
-    """GitHub's parser leaves TeX alone only between backticks. An & needs an array, so it goes."""
-    return "$`" + tex.replace("&", r"\quad") + "`$"
+def _math(tex: Math) -> str:
+    """GitHub's parser leaves TeX alone only between backticks."""
+    return " ".join(f"$`{piece}`$" for piece in tex.pieces())
 
 
 def grid(table: Table) -> str:
     lines = [list(map(escape, table.columns))]
     lines.append(["--:" if style else ":--" for style in table.columns.values()])
-    lines += [[math(c) if isinstance(c, Math) else escape(c) for c in row] for row in table.cells()]
+    lines += [
+        [_math(c) if isinstance(c, Math) else escape(c) for c in row] for row in table.cells()
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)

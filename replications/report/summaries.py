@@ -10,8 +10,6 @@ from replications.tables import Cell, Math, Table
 
 Ledgers = Sequence[tuple[Source, Sequence[Entry]]]
 
-WHOSE = {"author": "The author's", "copy": "Perhaps the copy's"}
-
 
 def as_printed(entry: Entry) -> str:
     text = entry.claim.printed
@@ -35,22 +33,20 @@ def scoreboard(ledgers: Ledgers) -> Table:
 
 
 def errata(ledgers: Ledgers) -> Table:
+    found = [
+        (s, entry) for s, entries in ledgers for entry in entries if entry.verdict == "erratum"
+    ]
     rows: list[list[Cell]] = []
-    for whose, label in WHOSE.items():
-        for source, entries in ledgers:
-            for entry in (e for e in entries if e.verdict == "erratum"):
-                if (entry.claim.whose or "copy") == whose:
-                    evidence = [finding.text for finding in entry.findings if entry.number]
-                    right = Math(entry.claim.right) if entry.claim.right else exact(entry)
-                    where, story = (
-                        f"{source.about.name}, {entry.claim.where}",
-                        [*evidence, entry.note],
-                    )
-                    rows.append([label, where, as_printed(entry), right, " ".join(story)])
+    for source, entry in sorted(found, key=lambda pair: pair[1].claim.whose != "author"):
+        where, evidence = f"{source.about.name}, {entry.claim.where}", entry.findings
+        right = Math(entry.claim.right) if entry.claim.right else exact(entry)
+        whose = "The author's slip" if entry.claim.whose == "author" else "Perhaps the copy's slip"
+        rows.append([where, "printed", as_printed(entry), " ".join(it.text for it in evidence)])
+        rows.append([whose, "right", right, entry.note])
     return Table(
-        "The errata: first the authors' slips, then those that may be the reprint's or the OCR's. "
-        "Each formula is refuted as printed, and proved as put right. A right number is exact.",
-        dict.fromkeys(["Whose", "Where", "Printed", "Right", "Evidence and consequence"], ""),
+        "The errata, in two lines each: first the authors' slips, then those that may be the "
+        "copy's. A right number is the exact one.",
+        dict.fromkeys(["Where, and whose", "As", "Value", "Evidence, and consequence"], ""),
         rows,
     )
 
