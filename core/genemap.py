@@ -247,7 +247,7 @@ SHARINGS = 12
 
 
 def _errors(equations: NormalEquations) -> Floats:
-    return np.sqrt(np.linalg.inv(equations.matrix).diagonal())
+    return np.asarray(np.sqrt(np.linalg.inv(equations.matrix).diagonal()))
 
 
 def _map(

@@ -10,6 +10,10 @@ from core.arrays import Flags, Floats, Indices
 
 Curve = Callable[[Floats], tuple[Floats, Floats]]  # x -> height, slope
 
+FIRST_DAMPING, LEAST_DAMPING = 1e-3, 1e-7  # after a step that loses
+VALLEY = 3e-4  # so little damping means long steps along a ridge, which fall off where it bends
+CAUTION = 1000  # a damped step understates what is left to gain along a flat ridge
+
 
 def steps(curve: Curve, x: Floats) -> Iterator[Floats]:
     """Newton's successive approximations to a root."""
@@ -38,12 +42,18 @@ class Surface:
     curvature: Floats  # minus the Hessian
     stiffness: Floats  # a positive stand-in for its diagonal, which sets each parameter's scale
 
+    def __getitem__(self, rows: Flags) -> "Surface":
+        return Surface(*(part[rows] for part in vars(self).values()))
+
+    def __setitem__(self, rows: Flags, other: "Surface") -> None:
+        for part, new in zip(vars(self).values(), vars(other).values(), strict=True):
+            part[rows] = new
+
 
 @dataclass(frozen=True)
 class Maxima:
     at: Floats
     value: Floats
-    curvature: Floats
     converged: Flags
 
 
@@ -65,43 +75,48 @@ def maximise(
     those of the rows still climbing that are not worth finishing.
     """
     at = np.array(starts, dtype=float)
-    rows = np.arange(len(at))
-    damp = np.full(len(at), damping)
+    rows, damp = np.arange(len(at)), np.full(len(at), float(damping))
     with np.errstate(all="ignore"):
         now = criterion(at, rows)
-        found = Maxima(at, now.value, now.curvature, np.zeros(len(at), dtype=bool))
-        rows = rows[np.isfinite(now.value)]
+        found = Maxima(at.copy(), now.value.copy(), np.zeros(len(at), dtype=bool))
+        going = np.isfinite(now.value)
         for _ in range(rounds):
-            if not len(rows):
-                break
-            here, slope, height, ridge = at[rows], now.gradient[rows], now.value[rows], damp[rows]
-            held = np.where(slope > 0, here >= upper, here <= lower)
-            unit = ~held / np.sqrt(now.stiffness[rows])
-            step = unit * _solve(now.curvature[rows], unit, ridge + 1e-13, slope * unit)
-            promise = np.vecdot(step, slope) / 2
-            trial = np.minimum(np.maximum(here + step, lower), upper)
+            if not going.all():
+                rows, at, damp, now = rows[going], at[going], damp[going], now[going]
+                if not len(rows):
+                    break
+            trial, promise = _step(at, now, damp, lower, upper)
             new = criterion(trial, rows)
+            noise = 1e-14 * np.abs(now.value)
+            done = promise * (1 + damp * CAUTION) < tolerance + noise
+            # Before judging a step that fell off a ridge, take a cautious one back up its side.
+            off = (new.value - now.value < promise / 2) & (damp < VALLEY) & ~done
+            if off.any():
+                back = _step(trial[off], new[off], 30 * damp[off] + VALLEY / 3, lower, upper)[0]
+                trial[off], new[off] = back, criterion(back, rows[off])
 
-            noise = 1e-14 * np.abs(height)
-            gain = new.value - height + noise
-            better = gain >= 0
-            won = rows[better]
-            at[won], now.value[won] = trial[better], new.value[better]
-            now.gradient[won], now.stiffness[won] = new.gradient[better], new.stiffness[better]
-            now.curvature[won] = new.curvature[better]
-            relax = np.where(gain > promise / 2, 0.2, 1.0)
-            damp[rows] = np.where(better, ridge * relax, np.maximum(ridge * 6, FIRST_DAMPING))
+            gain = new.value - now.value + noise
+            lost = ~(gain >= 0)
+            damp[gain > promise / 2] /= 3
+            if lost.any():
+                least = np.where(damp[lost], LEAST_DAMPING, FIRST_DAMPING)
+                damp[lost] = np.maximum(damp[lost] * 6, least)
+                trial[lost], new[lost] = at[lost], now[lost]
+            at, now = trial, new
 
-            done = promise * (1 + ridge * CAUTION) < tolerance + noise
-            found.converged[rows] = done
-            rows = rows[~done]
-            if abandon is not None and len(rows):
-                rows = rows[~abandon(found, rows)]
+            found.at[rows], found.value[rows], found.converged[rows] = at, now.value, done
+            going = ~done if abandon is None else ~(done | abandon(found, rows))
     return found
 
 
-FIRST_DAMPING = 1e-3
-CAUTION = 100  # a damped step understates what is left to gain along a flat ridge
+def _step(
+    at: Floats, now: Surface, damp: Floats, lower: Floats | float, upper: Floats | float
+) -> tuple[Floats, Floats]:
+    """Where a damped Newton step leads, and the gain that it promises."""
+    free = np.where(now.gradient > 0, at < upper, at > lower)
+    unit = free / np.sqrt(now.stiffness)
+    step = unit * _solve(now.curvature, unit, damp + 1e-13, now.gradient * unit)
+    return np.minimum(np.maximum(at + step, lower), upper), np.vecdot(step, now.gradient) / 2
 
 
 def _solve(curvature: Floats, unit: Floats, ridge: Floats, slope: Floats) -> Floats:

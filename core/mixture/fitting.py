@@ -1,5 +1,6 @@
 """From a user's data to fitted mixtures."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -15,7 +16,7 @@ from core.mixture.results import Errors, Fit, Goodness, Selection, Working
 from core.mixture.sample import Classes, Sample, prepare
 
 MOST_COMPONENTS = 9
-COARSE_ROUNDING = 2  # rounding matters to a component whose sd is fewer steps than this
+REMOTE = 0.01  # a value is an outlier if the fit gives a sample less chance than this of one
 
 
 def fit(
@@ -38,26 +39,15 @@ def fit(
             f"{len(sample.nodes)} {what} are too few for {components} components: "
             f"they can determine at most {_most(sample, equal_variance)}"
         )
-    if _plainly_coarse(sample):
-        sample = sample.unrounded()
-    found = _grow(sample, components, equal_variance)
-    if _coarse(sample, found[-1]):
-        sample = sample.unrounded()
-        found = _grow(sample, components, equal_variance)
-    notes = []
-    if (spike := found[-1].spike) is not None:
-        notes.append(
-            f"Passed over a higher peak of the likelihood, with a spike of about "
-            f"{max(1, np.exp(spike[0]) * sample.size):,.0f} of the observations at "
-            f"{sample.origin + sample.unit * spike[1]:.6g}."
-        )
-    best = _result(sample, equal_variance, [level for level in found if level.peaks][-1])
-    if len(best.means) < components:
-        notes.append(
-            f"The data do not support {components} components: in every maximum found, one is a "
-            f"spike or a copy of another. This fit has {len(best.means)}."
-        )
-    return replace(best, notes=(*best.notes, *notes))
+    found = [level for level in _grow(sample, components, equal_variance) if level.peaks]
+    best = _result(sample, equal_variance, found[-1])
+    if len(best.means) == components:
+        return best
+    note = (
+        f"The data do not support {components} components: every better fit found has a spike, "
+        f"or a component that copies another. This fit has {len(best.means)}."
+    )
+    return replace(best, notes=(*best.notes, note))
 
 
 def select(
@@ -67,25 +57,15 @@ def select(
     equal_variance: bool | None = None,
 ) -> Selection:
     """Fit 1 to 9 components, under both variance models unless one is named, and compare by BIC."""
-
-    def compare(sample: Sample) -> tuple[Selection, list[search.Level]]:
-        fits, levels = {}, {}
-        for equal in (True, False) if equal_variance is None else (equal_variance,):
-            for k, level in enumerate(_grow(sample, _most(sample, equal), equal), 1):
-                levels[k, equal] = level
-                if level.peaks:
-                    fits[k, equal] = _result(sample, equal, level)
-        chosen = len(Selection(fits).best.means)
-        return Selection(fits), [level for (k, _), level in levels.items() if 0 <= k - chosen <= 1]
-
     sample = prepare(values, counts)
-    if _plainly_coarse(sample):
-        sample = sample.unrounded()
-    selection, rivals = compare(sample)
-    best = selection.best
-    if sample.on_grid and best.sds.min() < COARSE_ROUNDING * sample.step * sample.unit:
-        return compare(sample.unrounded())[0]
-    return selection
+    return Selection(
+        {
+            (k, equal): _result(sample, equal, level)
+            for equal in ((True, False) if equal_variance is None else (equal_variance,))
+            for k, level in enumerate(_grow(sample, _most(sample, equal), equal), 1)
+            if level.peaks
+        }
+    )
 
 
 def moments(
@@ -113,20 +93,7 @@ def _model(sample: Sample, equal_variance: bool) -> likelihood.Model:
 
 
 def _grow(sample: Sample, components: int, equal_variance: bool) -> list[search.Level]:
-    return list(islice(search.levels(sample.nodes, _model(sample, equal_variance)), components))
-
-
-def _plainly_coarse(sample: Sample) -> bool:
-    """Coarse beside the spread of the whole sample, and so beside any component."""
-    if sample.step < 1e-3 or not sample.on_grid:
-        return False
-    variance = dissection.central_moments(sample.nodes.x, sample.nodes.w)[1]
-    return bool(variance < (COARSE_ROUNDING * sample.step) ** 2)
-
-
-def _coarse(sample: Sample, level: search.Level) -> bool:
-    log_sds = [*level.peaks.at[:1, 2].ravel(), *([] if level.spike is None else level.spike[2:])]
-    return min(log_sds, default=-np.inf) < np.log(COARSE_ROUNDING * sample.step) and sample.on_grid
+    return list(islice(search.levels(sample.summary, _model(sample, equal_variance)), components))
 
 
 def natural(sample: Sample, at: Floats) -> tuple[Floats, Floats, Floats]:
@@ -155,9 +122,28 @@ def _result(sample: Sample, equal_variance: bool, level: search.Level) -> Fit:
         equal_variance=equal_variance,
         goodness=test,
         set_aside=sample.set_aside,
-        notes=sample.notes,
+        notes=(*sample.notes, *_cautions(sample, at)),
         working=Working(sample, model, level.nodes, peaks),
     )
+
+
+def _cautions(sample: Sample, at: Floats) -> Iterator[str]:
+    """What the estimates and their standard errors would not tell a reader."""
+    for j, (weight, _, sd) in enumerate(np.exp(at * [[1], [0], [1]]).T, 1):
+        if len(at[0]) > 1 and weight * sample.size < 4.5:
+            yield f"Component {j} rests on only about {weight * sample.size:.0f} observations."
+        if sample.nodes.limits is not None and sd < sample.step / 4:
+            yield f"Component {j} is too narrow for the classes to measure: its sd may be less."
+    x = sample.nodes.x
+    for value, beside in (x[:2], x[:-3:-1]) if sample.classes is None else ():
+        z = ((np.abs(value - at[1]) - sample.step / 2) * np.exp(-at[2])).min()
+        # An outlier can hide by widening a component, but not from its neighbour. The range is 1.
+        apart = abs(value - beside) > 1 / 4
+        if z > (3 if apart else np.sqrt(2 * np.log(sample.size / REMOTE))):
+            yield (
+                f"An outlier at {sample.origin + sample.unit * value:.6g} lies {z:.1f} standard "
+                "deviations from the nearest component. It was kept, and may distort the fit."
+            )
 
 
 def _test(classes: Floats, curve: Mixture, parameters: int) -> Goodness:

@@ -18,6 +18,8 @@ from core.mixture.nodes import Nodes
 LOG_ROOT_2PI = np.log(2 * np.pi) / 2
 VANISHING = -200.0  # the log of a share too small to matter, yet clear of slow subnormal numbers
 
+Abandon = Callable[[Floats, newton.Maxima, Indices], Flags]  # points, all so far, and their rows
+
 
 @dataclass(frozen=True)
 class Model:
@@ -49,13 +51,14 @@ def shares(nodes: Nodes, at: Floats) -> tuple[Floats, Floats]:
     """Each component's share of each node, with all that the derivatives need.
 
     Returns the log of each node's likelihood, and the share times the means of z⁰ to z⁴ over
-    the node, where z is the distance from the component in standard deviations.
+    the node, where z is the distance from the component in standard deviations. Those have
+    shape (powers, components, mixtures, nodes), and a sixth plane of room to work in.
     """
-    log_weights, means, log_sds = at.transpose(1, 0, 2)[..., None]
-    powers = np.empty((5, *means.shape[:2], len(nodes)))
-    share = powers[0]
+    log_weights, means, log_sds = at.transpose(1, 2, 0)[..., None]
+    powers = np.empty((6, *means.shape[:2], len(nodes)))
+    share, z = powers[0], powers[5]
     if nodes.limits is None:
-        z = nodes.x - means
+        np.subtract(nodes.x, means, out=z)
         z *= np.exp(-log_sds)
         np.multiply(z, z, out=share)
         share *= -0.5
@@ -67,49 +70,46 @@ def shares(nodes: Nodes, at: Floats) -> tuple[Floats, Floats]:
         low, high = log_ndtr(np.where(z[0] + z[1] > 0, -z[::-1], z))  # always in the near tail
         mass = high + np.log(-np.expm1(low - high))
         np.add(mass, log_weights, out=share)
-    top = share.max(axis=1, keepdims=True)
+    top = share.max(axis=0)
     share -= top
     np.exp(np.maximum(share, VANISHING, out=share), out=share)
-    total = share.sum(axis=1, keepdims=True)
+    total = share.sum(axis=0)
     share /= total
     if nodes.limits is None:
         for m in range(1, 5):
             np.multiply(powers[m - 1], z, out=powers[m])
     else:  # the moments of a truncated normal, by parts
-        edge = share * np.exp(np.minimum(-z * z / 2 - LOG_ROOT_2PI - mass, 50))
+        edge = share * np.exp(np.clip(-z * z / 2 - LOG_ROOT_2PI - mass, VANISHING, 50))
         for m in range(1, 5):
             powers[m] = edge[0] - edge[1] + (m - 1) * powers[m - 2 if m > 1 else 0]
             edge *= z
-    return (np.log(total) + top)[:, 0], powers
+    return np.log(total) + top, powers
 
 
 def surface(nodes: Nodes, w: Floats, at: Floats) -> newton.Surface:
     """`w` is one row of weights for the nodes, or a row for each mixture."""
     size, _, k = at.shape
     log_f, powers = shares(nodes, at)
-    w = np.atleast_2d(w)
-    n = w.sum(axis=1, keepdims=True)
-    s0, s1, s2, s3, s4 = np.vecdot(powers, w[:, None])
-    mass, precision = n * np.exp(at[:, 0]), np.exp(-at[:, 2])
+    n = w.sum(axis=-1)
+    s0, s1, s2, s3, s4 = powers[:5] @ w if w.ndim == 1 else np.vecdot(powers[:5], w)
+    mass, precision = n * np.exp(at[:, 0].T), np.exp(-at[:, 2].T)
 
-    scores = np.empty((size, 3, k, len(nodes)))  # of each node, in each parameter
-    scores[:, 0] = powers[0]
-    np.multiply(powers[1], precision[..., None], out=scores[:, 1])
-    np.subtract(powers[2], powers[0], out=scores[:, 2])
-    scores = scores.reshape(size, 3 * k, -1)
-    curvature = (scores * w[:, None]) @ scores.mT
+    # The first three planes become each node's scores, and the rest their weighted copies.
+    powers[1] *= precision[..., None]
+    powers[2] -= powers[0]
+    np.multiply(powers[:3], w, out=powers[3:])
+    scores, weighted = powers.reshape(2, 3 * k, size, -1).swapaxes(1, 2)
+    curvature = weighted @ scores.mT
 
     # Less Σ n f″/f, which joins only the parameters of one component.
     weight, mean, sd, mean_sd = s0 - mass, s1 * precision, s2 - s0, (s3 - 3 * s1) * precision
-    own = [weight, mean, sd, mean, sd * precision**2, mean_sd, sd, mean_sd, s4 - 4 * s2 + s0]
-    curvature.reshape(size, -1)[:, _blocks(k)] -= np.concatenate(own, axis=1)
-    held = np.maximum(s0, mass)  # the information, were each value's component known
-    return newton.Surface(
-        np.vecdot(log_f, w) - mass.sum(axis=1) + n[:, 0],
-        np.concatenate([weight, mean, sd], axis=1),
-        curvature,
-        np.concatenate([held, held * precision**2, held + np.maximum(s0, s2)], axis=1),
-    )
+    square, held = precision**2, np.maximum(s0, mass)
+    own = [weight, mean, sd, mean, sd * square, mean_sd, sd, mean_sd, s4 - 4 * s2 + s0]
+    known = [held, held * square, held + np.maximum(s0, s2)]  # the information, given the labels
+    columns = np.concatenate(own + known).T
+    curvature.reshape(size, -1)[:, _blocks(k)] -= columns[:, : 9 * k]
+    value = np.vecdot(log_f, w) - mass.sum(axis=0) + n
+    return newton.Surface(value, columns[:, : 3 * k], curvature, columns[:, 9 * k :])
 
 
 @cache
@@ -134,9 +134,9 @@ def climb(
     damping: float = 0.0,
     tolerance: float = 1e-9,
     rounds: int = 200,
-    abandon: Callable[[Floats, Floats, Indices], Flags] | None = None,
+    abandon: Abandon | None = None,
 ) -> Peaks:
-    """`weights` gives each start its own sample. `abandon` sees points, all values, and rows."""
+    """`weights` gives each start its own sample."""
     size, _, k = starts.shape
     spread = tie(k, model.equal_variance)
 
@@ -152,12 +152,12 @@ def climb(
 
     def give_up(found: newton.Maxima, rows: Indices) -> Flags:
         assert abandon is not None
-        return abandon(full(found.at[rows]), found.value, rows)
+        return abandon(full(found.at[rows]), found, rows)
 
     lower = np.where(np.arange(spread.shape[1]) < 2 * k, -np.inf, np.log(model.floor))
     found = newton.maximise(
         criterion,
-        np.maximum(starts.reshape(size, -1) @ (spread / spread.sum(axis=0)), lower),
+        np.maximum(starts.reshape(size, 3 * k) @ (spread / spread.sum(axis=0)), lower),
         lower=lower,
         damping=damping,
         tolerance=tolerance,

@@ -16,7 +16,7 @@ from core.mixture.results import Errors, Fit
 
 MOST_REPLICATES = 1_000_000
 CELLS = 200_000  # starts × components × nodes in one batch, which fixes the memory in use
-EDGES = np.linspace(-5, 5, 21)  # of bins about each component, in standard deviations
+FEW = 100  # values or classes, which are resampled as they are; more are first put into bins
 
 Progress = Callable[[int, int], object]
 
@@ -56,7 +56,8 @@ def bootstrap(
     source = np.random.RandomState(rng) if isinstance(rng, int | np.integer) else rng
     key = np.frombuffer(source.bytes(16), dtype="<u4")
     nodes = fit.working.nodes
-    nodes = nodes.binned(np.append(nodes.edges(16), search.about(fit.working.peaks.at[0], EDGES)))
+    if len(nodes) > FEW:
+        nodes = search.coarse(nodes, fit.working.peaks.at[0])
     n, chances = fit.working.sample.size, nodes.w / nodes.w.sum()
 
     def draw(batch: slice) -> Floats:
@@ -93,10 +94,10 @@ def _refit(
         counts = draw(batch)
         w = np.repeat(counts, len(first), axis=0)
         found = climb(nodes, model, np.tile(first, (len(counts), 1, 1)), weights=w, damping=0.01)
-        sound: Flags = found.converged & ~spikes.spikes(nodes, model, found.at, w).any(axis=1)
+        sound: Flags = found.converged & ~spikes.spikes(nodes, model, found.at, w)
         heights = np.where(sound, found.loglik, -np.inf).reshape(len(counts), -1)
         best = heights.argmax(axis=1) + len(first) * np.arange(len(counts))
-        return found.at[best[sound[best]]]
+        return found[best[sound[best]]].at
 
     size, parts = max(1, CELLS // (first[:, 0].size * len(nodes))), []
     for done, part in enumerate(in_batches(work, total, size), 1):

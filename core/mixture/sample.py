@@ -1,19 +1,19 @@
 """A user's values or classes: checked, sorted, and scaled so that their units cannot matter."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from core.arrays import Floats, frequencies, numbers
 from core.checks import DataError
-from core.mixture.nodes import Nodes
+from core.mixture import ties
+from core.mixture.nodes import Nodes, Summary, summarise
 
 MOST_VALUES = 20_000_000
 MOST_CLASSES = 100_000
 FAR = 1e6  # ranges of the data: where an open end is closed
-PILE = 10  # times as frequent as either neighbouring value
-ENOUGH_TO_JUDGE = 20  # distinct values, without which nothing is called a pile or an outlier
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,24 +39,11 @@ class Sample:
 
     @property
     def size(self) -> int:
-        return round(self.nodes.w.sum())
+        return round(self.nodes.n)
 
-    @property
-    def on_grid(self) -> bool:
-        """Whether these are tied values, a whole number of steps apart: rounded ones."""
-        if self.nodes.limits is not None or not 3 <= len(self.nodes) < self.size:
-            return False
-        steps = np.diff(self.nodes.x) / self.step
-        return bool((np.abs(steps - np.rint(steps)) < 0.02).all())
-
-    def unrounded(self) -> "Sample":
-        """Take each value for a class one step wide."""
-        limits = self.nodes.x + np.array([[-0.5], [0.5]]) * self.step
-        note = (
-            f"The values are rounded to steps of {self.step * self.unit:.4g}, which is coarse "
-            "beside the components, so each was fitted as a class of that width."
-        )
-        return replace(self, nodes=replace(self.nodes, limits=limits), notes=(*self.notes, note))
+    @cached_property
+    def summary(self) -> Summary:
+        return summarise(self.nodes)
 
 
 def prepare(values: ArrayLike | Classes, counts: ArrayLike | None) -> Sample:
@@ -92,41 +79,22 @@ def _values(values: ArrayLike, counts: ArrayLike | None) -> Sample:
         firsts = np.flatnonzero(np.append(True, fresh))
         x, w = x[firsts], np.add.reduceat(w, firsts)
 
-    aside, notes = _strays(x, w)
-    set_aside = tuple((float(x[i]), int(w[i])) for i in aside)
+    aside, notes = ties.strays(x, w)
+    set_aside = tuple((float(x[i]), int(count)) for i, count in sorted(aside.items()))
     if aside:
-        x, w = np.delete(x, aside), np.delete(w, aside)
+        w[list(aside)] -= list(aside.values())
+        x, w = x[w > 0], w[w > 0]
     origin, unit = float(x[len(x) // 2]), float(x[-1] - x[0])
     x -= origin
     x /= unit
-    return Sample(Nodes(x, w), origin, unit, float(np.diff(x).min()), None, set_aside, notes)
-
-
-def _strays(x: Floats, w: Floats) -> tuple[list[int], tuple[str, ...]]:
-    """Piles of ties and lone far outliers, on which a component could only collapse."""
-    if len(x) < ENOUGH_TO_JUDGE:
-        return [], ()
-    heavy = np.flatnonzero(w >= PILE)
-    beside = np.maximum(w[np.abs(heavy - 1)], w[np.where(heavy + 1 < len(w), heavy + 1, heavy - 1)])
-    piles = heavy[w[heavy] >= PILE * beside].tolist()
-    outliers = []
-    for end, inward in ((0, 1), (len(x) - 1, -1)):
-        rest = abs(x[-2] - x[1])
-        if w[end] < PILE and abs(x[end] - x[end + inward]) > rest:
-            outliers.append(end)
-    notes = []
-    if piles:
-        listed = ", ".join(f"{w[i]:,.0f} at {x[i]:.10g}" for i in piles[:5])
+    step, limits = float(np.diff(x).min()), None
+    if w.max() > 1 and ties.coarsely_rounded(x, w, step):
+        limits = x + np.array([[-0.5], [0.5]]) * step
         notes.append(
-            f"Set aside a pile of tied values ({listed}{', ...' * (len(piles) > 5)}): "
-            "a normal curve could fit it only as a spike. The weights are shares of the rest."
+            f"The values are rounded to steps of {step * unit:.4g}, which is coarse beside the "
+            "components, so each was fitted as a class of that width."
         )
-    notes += [
-        f"Set aside a far outlier at {x[i]:.10g}: it lies further from the rest than their whole "
-        "range, and a component could fit it only as a spike."
-        for i in outliers
-    ]
-    return sorted(piles + outliers), tuple(notes)
+    return Sample(Nodes(x, w, limits), origin, unit, step, None, set_aside, tuple(notes))
 
 
 def _classes(given: Classes) -> Sample:

@@ -1,12 +1,12 @@
 """Where to start climbing. Each function gives a batch of mixtures, as in `likelihood`."""
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 
 from core.arrays import Floats, Indices
 from core.mixture import spikes
-from core.mixture.nodes import Nodes
+from core.mixture.nodes import Nodes, Summary
 
 # Ways to split a component in two: for each half, its share of the weight, the shift of its mean
 # in standard deviations, and its share of the standard deviation.
@@ -20,81 +20,30 @@ SPLITS = np.array(
 )
 
 
-def single(nodes: Nodes, floor: float) -> Floats:
-    n = nodes.w.sum()
-    mean = nodes.w @ nodes.x / n
-    sd = np.sqrt(nodes.w @ (nodes.x - mean) ** 2 / n)
-    return np.array([[[0.0], [mean], [np.log(max(sd, 2 * floor))]]])
+def single(nodes: Nodes) -> Floats:
+    mean = nodes.w @ nodes.x / nodes.n
+    return np.array([[[0.0], [mean], [np.log(nodes.w @ (nodes.x - mean) ** 2 / nodes.n) / 2]]])
 
 
-def splits(parent: Floats, equal_variance: bool) -> Floats:
-    """Split each component of `parent` in each way."""
-    k, ways = parent.shape[1], SPLITS[:3] if equal_variance else SPLITS
-    batch = np.empty((k, len(ways), 3, k + 1))
-    for j, (log_weight, mean, log_sd) in enumerate(parent.T):
-        batch[j, :, :, :k] = parent
-        halves = log_weight + np.log(ways[:, 0]), mean + np.exp(log_sd) * ways[:, 1]
-        batch[j][..., [j, k]] = np.stack([*halves, log_sd + np.log(ways[:, 2])], axis=1)
-    return batch.reshape(-1, 3, k + 1)
-
-
-def insertions(nodes: Nodes, parent: Floats, most: int, equal_variance: bool) -> Floats:
-    """Add a component in each of the places where `parent` falls furthest short of the data."""
-    from scipy.special import ndtr
-
-    x, n = nodes.x, nodes.w.sum()
-    if nodes.limits is None:
-        cuts = np.concatenate([x[:1], (x[1:] + x[:-1]) / 2, x[-1:]])
-    else:
-        cuts = np.clip(np.append(nodes.limits[0], nodes.limits[1, -1]), x[0], x[-1])
-    due = n * ndtr((cuts[:, None] - parent[1]) * np.exp(-parent[2])) @ np.exp(parent[0])
-    seen = np.append(0, nodes.w.cumsum())
-    first, last = _windows(len(nodes))
-    count, expected = seen[last] - seen[first], np.maximum(due[last] - due[first], 1e-9)
-    gain = np.where(count > expected, count * np.log(count / expected) - count + expected, 0)
-    sd = np.maximum(cuts[last] - cuts[first], 1e-300) / 3
-    narrow = sd * spikes.NARROW < np.exp(parent[2].max())
-    doomed = narrow & ((count < spikes.FEWEST_IF_NARROW) | (gain < spikes.price(n) * 0.7))
-    gain[(count < spikes.FEWEST) | doomed | (narrow & equal_variance)] = 0
-
-    batch = []
-    for _ in range(most):
-        best = gain.argmax()
-        if gain[best] <= 0:
-            break
-        weight = min(max(count[best] - expected[best], 3) / n, 0.8)
-        centre = (cuts[first[best]] + cuts[last[best]]) / 2
-        new = [np.log(weight), centre, parent[2, 0] if equal_variance else np.log(sd[best])]
-        batch.append(np.column_stack([parent + np.array([[np.log1p(-weight)], [0], [0]]), new]))
-        shared = np.minimum(last, last[best]) - np.maximum(first, first[best])
-        gain[shared > 0.25 * np.maximum(last - first, last[best] - first[best])] = 0
-    return np.reshape(batch, (-1, 3, parent.shape[1] + 1))
-
-
-@cache
-def _windows(size: int) -> tuple[Indices, Indices]:
-    """Runs of neighbouring nodes, of every length on a doubling scale."""
-    lengths = [1 << i for i in range(size.bit_length() - 1)]
-    firsts = [np.append(np.arange(0, size - m, max(1, m // 2)), size - m) for m in lengths]
-    return np.concatenate(firsts), np.concatenate(
-        [a + m for a, m in zip(firsts, lengths, strict=True)]
+def splits(parents: Floats, most: int, equal_variance: bool) -> Floats:
+    """Split each of the heaviest components of each parent, in each way."""
+    return np.concatenate(
+        [
+            _split(parent, j, equal_variance)
+            for parent in parents
+            for j in np.argsort(-parent[0], kind="stable")[:most]
+        ]
     )
 
 
-def scattered(nodes: Nodes, k: int, size: int, rng: np.random.RandomState) -> Floats:
-    """Random mixtures, with their means at the data."""
-    shares = rng.beta(0.7, 0.7, (size, k))  # the tails get more than their share of tries
-    means = nodes.quantiles(shares)
-    log_sd = single(nodes, 1e-300)[0, 2] - rng.uniform(0, np.log(2 * k), (size, k))
-    means += 0.1 * np.exp(log_sd) * rng.standard_normal((size, k))
-    return np.stack([np.full((size, k), -np.log(k)), means, log_sd], axis=1)
-
-
-def removals(parent: Floats) -> Floats:
-    """Leave out each component in turn."""
-    k = parent.shape[1]
-    batch = np.stack([np.delete(parent, j, axis=1) for j in range(k)])
-    batch[:, 0] -= np.log(np.exp(batch[:, 0]).sum(axis=1, keepdims=True))
+def _split(parent: Floats, j: int, equal_variance: bool) -> Floats:
+    ways, k = SPLITS[:3] if equal_variance else SPLITS, parent.shape[1]
+    batch = np.empty((len(ways), 3, k + 1))
+    batch[:, :, :k] = parent
+    log_weight, mean, log_sd = parent[:, j]
+    halves = batch[:, :, j :: k - j]  # its own place, and the new one
+    halves[:, 0], halves[:, 2] = log_weight + np.log(ways[:, 0]), log_sd + np.log(ways[:, 2])
+    halves[:, 1] = mean + np.exp(log_sd) * ways[:, 1]
     return batch
 
 
@@ -109,5 +58,76 @@ def resplits(mixture: Floats, equal_variance: bool) -> Floats:
     mean = np.average(means[pair], weights=weights[pair])
     variance = np.average(variances[pair] + (means[pair] - mean) ** 2, weights=weights[pair])
     merged = [np.log(weights[pair].sum()), mean, np.log(variance) / 2]
-    batch = splits(np.column_stack([merged, np.delete(mixture, pair, axis=1)]), equal_variance)
-    return batch[: len(batch) // (len(means) - 1)]
+    return _split(np.column_stack([merged, np.delete(mixture, pair, axis=1)]), 0, equal_variance)
+
+
+def insertions(
+    summary: Summary, parent: Floats, most: int, least: float, equal_variance: bool
+) -> Floats:
+    """Add a component in each of the places where `parent` falls furthest short of the data.
+
+    A place is a run of bins, which must promise to gain `least` in log-likelihood.
+    """
+    from scipy.special import ndtr
+
+    n, cuts = summary.base.n, summary.cuts
+    due = n * np.exp(parent[0]) @ ndtr((cuts - parent[1, :, None]) * np.exp(-parent[2, :, None]))
+    first, last = _runs(len(cuts) - 1)
+    count = summary.below[last] - summary.below[first]
+    expected = np.maximum(due[last] - due[first], 1e-9)
+    gain = count * np.log(count / expected) - count + expected
+    keep = np.flatnonzero((count > np.maximum(expected, spikes.FEWEST)) & (gain > max(least, 0.1)))
+    first, last = first[keep], last[keep]
+    count, expected, gain = count[keep], expected[keep], gain[keep]
+    sd = np.maximum(cuts[last] - cuts[first], 1e-300) / 3
+    slight = (count < spikes.FEWEST_IF_NARROW) | (gain < 0.7 * spikes.price(n, count))
+    gain[(1.3 * spikes.NARROW * sd < np.exp(parent[2].max())) & (slight | equal_variance)] = 0
+    gain *= sd**0.3  # the narrowest places are many, and most lead to spikes
+
+    chosen: list[int] = []
+    while len(chosen) < most and gain.any():
+        chosen.append(best := int(gain.argmax()))
+        shared = np.minimum(last, last[best]) - np.maximum(first, first[best])
+        gain[2 * shared > np.maximum(last - first, last[best] - first[best])] = 0
+    weights = np.minimum(np.maximum(count[chosen] - expected[chosen], 3) / n, 0.8)
+    batch = np.empty((len(chosen), 3, parent.shape[1] + 1))
+    batch[:, :, :-1] = parent
+    batch[:, 0, :-1] += np.log1p(-weights)[:, None]
+    batch[:, 0, -1] = np.log(weights)
+    batch[:, 1, -1] = (cuts[first[chosen]] + cuts[last[chosen]]) / 2
+    batch[:, 2, -1] = parent[2, 0] if equal_variance else np.log(sd[chosen])
+    return batch
+
+
+@lru_cache(16)
+def _runs(size: int) -> tuple[Indices, Indices]:
+    """Where runs of bins begin and end: of lengths 1, 2, 3, 5, 8, 11, ..., and overlapping."""
+    lengths = sorted({round(1.5**i) for i in range(int(np.log(size / 2) / np.log(1.5)) + 1)})
+    firsts = [np.append(np.arange(0, size - m, max(1, m // 4)), size - m) for m in lengths]
+    first = np.concatenate(firsts)
+    return first, first + np.repeat(lengths, [len(run) for run in firsts])
+
+
+def slices(nodes: Nodes, k: int) -> Floats:
+    """Cut the data at their widest gaps, and into equal shares, with one spread for all."""
+    x, w = nodes.x, nodes.w
+    gaps = np.sort(np.argsort(x[:-1] - x[1:], kind="stable")[: k - 1]) + 1
+    shares = w.cumsum().searchsorted(np.arange(1, k) / k * nodes.n) + 1
+    batch = []
+    for cuts in (gaps, shares):
+        firsts = np.unique(np.append(0, cuts[cuts < len(x)]))
+        held = np.add.reduceat(w, firsts)
+        means = np.add.reduceat(w * x, firsts) / held
+        variance = w @ (x - np.repeat(means, np.diff(firsts, append=len(x)))) ** 2 / nodes.n
+        if len(firsts) == k and variance > 0:
+            batch.append([np.log(held / nodes.n), means, np.full(k, np.log(variance) / 2)])
+    return np.reshape(batch, (-1, 3, k))
+
+
+def scattered(nodes: Nodes, k: int, size: int, rng: np.random.RandomState) -> Floats:
+    """Random mixtures, with their means at the data."""
+    places = rng.beta(0.7, 0.7, (size, k))  # the tails get more than their share of tries
+    means = nodes.x[nodes.w[:-1].cumsum().searchsorted(places * nodes.n)]
+    log_sd = single(nodes)[0, 2] - rng.uniform(0, np.log(5 * k), (size, k))
+    means += 0.1 * np.exp(log_sd) * rng.standard_normal((size, k))
+    return np.stack([np.full((size, k), -np.log(k)), means, log_sd], axis=1)

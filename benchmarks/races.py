@@ -1,0 +1,194 @@
+"""The product and a peer on the same data: the rows with goals, and shapes it was not tuned on."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from benchmarks import data, measure, peers, reference
+from benchmarks.measure import Cost, MissingError, Row, Table
+from core import genemap, linkage, mixture, multinomial
+from core.arrays import Floats
+from core.curves import Mixture
+
+Side = tuple[Cost, ArrayLike]  # and the log-likelihood reached, in each of the job's fits
+Race = tuple[Side, Callable[[], Side]]
+
+HEADER = ["Work", "Peer", "Time", "Memory", "Peer's time", "Peer's memory", "Ratio", "Goal"]
+HEADER += ["Shortfall", "Peer's shortfall"]
+
+
+def _row(name: str, peer: str, goal: int | None, race: Callable[[], Race]) -> Row:
+    def cells() -> list[str]:
+        (cost, ours), rival = race()
+        aim = f"{goal:,}×" if goal else ""
+        try:
+            other, theirs = rival()
+        except MissingError as error:
+            return [peer, *cost.cells(), str(error), "", "", aim, "", ""]
+        lead, ratio = np.subtract(ours, theirs), other.seconds / cost.seconds
+        short = [f"{np.nanmean(np.maximum(gap, 0)):,.3f}" for gap in (-lead, lead)]
+        speed = f"{ratio:,.0f}×" if ratio >= 10 else f"{ratio:.2g}×"
+        return [peer, *cost.cells(), *other.cells(), speed, aim, *short]
+
+    return Row(name, cells)
+
+
+def _scored(x: Floats, result: tuple[Cost, Mixture]) -> Side:
+    return result[0], reference.loglik(x, result[1])
+
+
+def _fit(make: Callable[[], Floats], k: int = 2) -> Race:
+    x = make()
+    ours = measure.call(lambda: mixture.fit(x, k))
+    return _scored(x, ours), lambda: _scored(x, peers.sklearn(x, k))
+
+
+def _converged(n: int) -> Race:
+    x = data.draw(data.CRAB_LIKE, n)
+
+    def rival() -> Side:
+        cost, numbers = peers.mclust("me", x)
+        return _scored(x, (cost, Mixture(*numbers.reshape(3, 2))))
+
+    return _scored(x, measure.call(lambda: mixture.fit(x))), rival
+
+
+def _select(n: int) -> Race:
+    x = data.draw(data.CRAB_LIKE, n)
+    cost, found = measure.call(lambda: mixture.select(x))
+    table = np.full((2, 9), -np.inf)
+    for (k, equal), fit in found.fits.items():
+        table[int(not equal), k - 1] = reference.loglik(x, fit)
+    # Where no more components help, the fit with fewer is the answer.
+    return (cost, np.maximum.accumulate(table, axis=1).ravel()), lambda: peers.mclust("bic", x)
+
+
+def _bootstrap() -> Race:
+    x, counts = data.crabs()
+    fit = mixture.fit(x, counts=counts)
+    cost, _ = measure.call(lambda: mixture.bootstrap(fit, 1000))
+
+    def rival() -> Side:
+        """Its heights are measured from the product's, on the samples that R drew."""
+        cost, numbers = peers.mclust("bootstrap", np.repeat(x, counts.astype(int)))
+        theirs, samples = np.split(numbers.reshape(-1, 1000).T, [6], axis=1)
+        ours = mixture.refit(fit, samples)
+        curves = zip(ours.weights, ours.means, ours.sds, theirs, strict=True)
+        ratios = [
+            Mixture(*other.reshape(3, 2)).density(x) / Mixture(*own).density(x)
+            for *own, other in curves
+        ]
+        return cost, np.vecdot(samples, np.log(ratios))
+
+    return (cost, 0), rival
+
+
+def _crosses() -> Race:
+    crosses = data.crosses(100_000)
+
+    def side(work: Callable[[], Floats]) -> Side:
+        cost, theta = measure.call(work)
+        return cost, -linkage.chi2(crosses, theta) / 2
+
+    ours = side(lambda: linkage.fit(crosses, "min_chi2").theta)
+    return ours, lambda: side(lambda: peers.minimum_chi2(crosses))
+
+
+def _ranking(every: int) -> Race:
+    pairs = data.flies()
+    cost, ranking = measure.call(lambda: genemap.rank(pairs))
+
+    def rival() -> Side:
+        orders = ranking.orders[::every]
+        cost, heights = measure.call(lambda: [peers.map_loglik(pairs, order) for order in orders])
+        return cost.times(every), heights
+
+    return (cost, ranking.loglik[::every]), rival
+
+
+def _map(genes: int) -> Race:
+    pairs, order = data.chromosome(genes)
+    ours = measure.call(lambda: genemap.fit(pairs, order).loglik)
+    return ours, lambda: measure.call(lambda: peers.map_loglik(pairs, order))
+
+
+def _multinomial() -> Race:
+    def side(work: Callable[[], Floats]) -> Side:
+        cost, genes = measure.call(work)
+        return cost, peers.blood_loglik(genes)
+
+    ours = side(lambda: multinomial.fit(data.BLOOD, data.blood_groups, [0.3, 0.1]).estimate)
+    return ours, lambda: side(peers.blood_groups)
+
+
+def _file(n: int, suffix: str) -> Race:
+    x, folder = data.draw(data.CRAB_LIKE, n), TemporaryDirectory()
+    file, frame = Path(folder.name, f"values.{suffix}"), pd.DataFrame({"value": x})
+    (frame.to_csv if suffix == "csv" else frame.to_excel)(file, index=False)
+    cost, output = measure.process(["-m", "replications", "fit", "mixture", file, "--json"])
+    fit = json.loads(output)["ml"]
+    curve = Mixture(*np.array([fit["weights"], fit["means"], fit["sds"]]))
+
+    def rival() -> Side:
+        with folder:
+            return _scored(x, peers.sklearn_script(file))
+
+    return _scored(x, (cost, curve)), rival
+
+
+def _drawn(name: str, goal: int | None, curve: Mixture, n: int) -> Row:
+    race = partial(_fit, partial(data.draw, curve, n), len(curve.means))
+    return _row(f"{name}, n = {n:,}", "scikit-learn", goal, race)
+
+
+def _heavy_tails() -> Floats:
+    return np.random.default_rng(0).standard_t(3, 100_000)
+
+
+def _heavy_ties() -> Floats:
+    return data.draw(data.SEPARATED, 100_000).round()
+
+
+SCRIPT = "pandas and scikit-learn"
+GOALS = Table(
+    "Beside the peers",
+    HEADER,
+    [
+        *(
+            _drawn("Two normals", goal, data.CRAB_LIKE, n)
+            for n, goal in ((1000, 2), (100_000, 15), (1_000_000, 20))
+        ),
+        *(
+            _row(f"Two normals, n = {n:,}", "mclust `me`, converged", goal, partial(_converged, n))
+            for n, goal in ((1000, 10), (10_000, 200), (100_000, 2000))
+        ),
+        *(
+            _row(f"BIC of 18 models, n = {n:,}", "`mclustBIC`", goal, partial(_select, n))
+            for n, goal in ((10_000, 2), (100_000, 20))
+        ),
+        _row("1,000 bootstrap refits of the crabs", "`MclustBootstrap`", 2, _bootstrap),
+        _row("100,000 crosses, minimum χ²", "SciPy `brentq` loop", 100, _crosses),
+        _row("Ranking 20,160 orders", "SciPy loop, on 1 in 96", 100, partial(_ranking, 96)),
+        _row("`fit mixture`, CSV of 1,000,000", SCRIPT, 2, partial(_file, 1_000_000, "csv")),
+    ],
+)
+SHAPES = Table(
+    "Other shapes",
+    HEADER,
+    [
+        *(_drawn("Well separated", None, data.SEPARATED, n) for n in (1000, 100_000)),
+        *(_drawn(f"{k} components", None, data.spaced(k), 10_000) for k in (3, 4, 5)),
+        _row("Heavy tails (t₃), n = 100,000", "scikit-learn", None, partial(_fit, _heavy_tails)),
+        _row("Heavy ties, n = 100,000", "scikit-learn", None, partial(_fit, _heavy_ties)),
+        _drawn("Two normals", None, data.CRAB_LIKE, 50),
+        _row("`fit mixture`, xlsx of 100,000", SCRIPT, None, partial(_file, 100_000, "xlsx")),
+        _row("30-gene map, order given", "SciPy L-BFGS-B", None, partial(_map, 30)),
+        _row("Multinomial model (ABO)", "SciPy Nelder–Mead", None, _multinomial),
+    ],
+)
