@@ -49,7 +49,9 @@ def test_the_report_shows_every_table_and_links_to_real_places():
     assert len(links) >= 20
     for path, line in links:
         assert (ROOT / path).read_text("utf-8").splitlines()[int(line) - 1] == "@outline.figure"
-    assert "$" not in re.sub(r"\$`[^`|]+`\$", "", report)  # the only form that GitHub leaves whole
+    # GitHub leaves only this form whole, and is unreliable with it after a letter or in <details>.
+    assert "$" not in re.sub(r"(?<=[\s(])\$`[^`|<]+`\$", "", report)
+    assert "<details" not in report
 
 
 @pytest.mark.parametrize("paper", SOURCES)

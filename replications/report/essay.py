@@ -63,7 +63,6 @@ def as_markdown(chapters: Mapping[str, Chapter], *, with_ledger: bool = True) ->
             "exact": lambda name: claims[name].exact,
             "replayed": lambda name: claims[name].replayed,
             "evidence": lambda name: " ".join(it.text for it in claims[name].findings),
-            "tally": Counter(entry.verdict for entry in chapter.ledger),
             "ledger": summaries.ledger(chapter.source, chapter.ledger),
         }
 
