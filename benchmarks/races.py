@@ -151,8 +151,14 @@ def _heavy_tails() -> Floats:
     return np.random.default_rng(0).standard_t(3, 100_000)
 
 
-def _heavy_ties() -> Floats:
-    return data.draw(data.SEPARATED, 100_000).round()
+def _heavy_ties() -> Race:
+    """Both sides are judged by the chances of the whole numbers, which is the true likelihood."""
+    x = data.draw(data.SEPARATED, 100_000).round()
+
+    def side(cost: Cost, curve: Mixture) -> Side:
+        return cost, np.log(curve.cdf(x + 0.5) - curve.cdf(x - 0.5)).sum()
+
+    return side(*measure.call(lambda: mixture.fit(x))), lambda: side(*peers.sklearn(x, 2))
 
 
 SCRIPT = "pandas and scikit-learn"
@@ -185,7 +191,7 @@ SHAPES = Table(
         *(_drawn("Well separated", None, data.SEPARATED, n) for n in (1000, 100_000)),
         *(_drawn(f"{k} components", None, data.spaced(k), 10_000) for k in (3, 4, 5)),
         _row("Heavy tails (t₃), n = 100,000", "scikit-learn", None, partial(_fit, _heavy_tails)),
-        _row("Heavy ties, n = 100,000", "scikit-learn", None, partial(_fit, _heavy_ties)),
+        _row("Heavy ties, n = 100,000", "scikit-learn", None, _heavy_ties),
         _drawn("Two normals", None, data.CRAB_LIKE, 50),
         _row("`fit mixture`, xlsx of 100,000", SCRIPT, None, partial(_file, 100_000, "xlsx")),
         _row("30-gene map, order given", "SciPy L-BFGS-B", None, partial(_map, 30)),

@@ -118,6 +118,7 @@ def test_a_cluster_in_two_classes_is_kept_with_a_caution():
     fit = mixture.fit([0, 1, 10, 11, 12, 13, 14], counts=[60, 40, 5, 25, 40, 25, 5])
     assert fit.weights == pytest.approx([0.5, 0.5])
     assert fit.means == pytest.approx([0.45, 12], abs=0.02)
+    assert fit.se.weights == pytest.approx((0.25 / 200) ** 0.5)
     assert fit.notes[1].startswith("Component 1 is too narrow for the classes to measure")
 
 

@@ -32,7 +32,8 @@ def fit(
     """
     if components not in range(1, MOST_COMPONENTS + 1):
         raise DataError(f"components must be from 1 to {MOST_COMPONENTS}, not {components!r}")
-    sample, components = prepare(values, counts), int(components)
+    sample = prepare(values, counts)
+    components, equal_variance = int(components), bool(equal_variance)
     if components > _most(sample, equal_variance):
         what = "distinct values" if sample.classes is None else "classes with observations"
         raise DataError(
@@ -61,7 +62,7 @@ def select(
     return Selection(
         {
             (k, equal): _result(sample, equal, level)
-            for equal in ((True, False) if equal_variance is None else (equal_variance,))
+            for equal in ((True, False) if equal_variance is None else (bool(equal_variance),))
             for k, level in enumerate(_grow(sample, _most(sample, equal), equal), 1)
             if level.peaks
         }

@@ -173,9 +173,9 @@ def standard_errors(nodes: Nodes, model: Model, at: Floats) -> Floats:
     found = surface(nodes, nodes.w, at[None])
     unit = 1 / np.sqrt(found.stiffness[0] @ spread)
     sizes, axes = np.linalg.eigh(spread.T @ found.curvature[0] @ spread * unit * unit[:, None])
-    if sizes[0] < 1e-12:  # a flat ridge: the components cannot be told apart
-        return np.full(at.shape, np.nan)
-    variances = (spread @ (axes**2 @ (1 / sizes) * unit**2)).reshape(at.shape)
+    flat = sizes < 1e-12  # what moves along a flat ridge has no standard error
+    variances = (spread @ (axes[:, ~flat] ** 2 @ (1 / sizes[~flat]) * unit**2)).reshape(at.shape)
+    variances[(spread @ (axes**2 @ flat)).reshape(at.shape) > 1e-3] = np.nan
     variances[0] = (variances[0] - 1 / nodes.w.sum()) * (at.shape[1] > 1)  # the total is fixed
     return np.asarray(
         np.sqrt(np.abs(variances)) * [np.exp(at[0]), np.ones_like(at[0]), np.exp(at[2])]

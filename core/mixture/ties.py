@@ -9,6 +9,7 @@ import numpy as np
 from core.arrays import Floats
 
 COARSE = 2  # rounding matters to a curve whose standard deviation is fewer steps than this
+MOST_ROUNDED = 10_000  # distinct values: with more, the rounding is fine
 ENOUGH = 10  # distinct values for a pile to stand out from, or observations for an outlier
 MOST_PILES = 5  # more are a habit of rounding, which is no reason to lose the observations
 MOST_OUTLIERS = 4  # at each end: five can be a component
@@ -16,8 +17,10 @@ MOST_OUTLIERS = 4  # at each end: five can be a component
 
 def coarsely_rounded(x: Floats, w: Floats, step: float) -> bool:
     """Whether tied values lie whole steps apart, and rise and fall within a few of them."""
+    if not 3 <= len(x) <= MOST_ROUNDED:
+        return False
     gaps = np.diff(x) / step
-    if len(x) < 3 or np.abs(gaps - np.rint(gaps)).max() > 0.05 or gaps.sum() > 1e9:
+    if np.abs(gaps - np.rint(gaps)).max() > 0.05 or gaps.sum() > 1e9:
         return False
     place, n = np.append(0, np.rint(gaps).cumsum()), w.sum()
     longest = np.diff(np.flatnonzero(np.concatenate([[True], gaps > 2.5, [True]]))).max()
