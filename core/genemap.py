@@ -202,7 +202,7 @@ def rank(pairs: Iterable[Pair], *, function: str = "additive") -> Ranking:
     def best(batch: slice) -> Floats:
         return _climb(data, data.spans(orders[batch]), FUNCTIONS[function], 1e-7).value
 
-    loglik = np.concatenate(list(in_batches(best, len(orders), 2520)))
+    loglik = np.concatenate(list(in_batches(best, len(orders), 1260)))
     ranks = np.argsort(-loglik.round(6), kind="stable")
     names = np.array(data.genes, dtype=object)[orders[ranks]]
     return Ranking(list(map(tuple, names.tolist())), loglik[ranks])
@@ -235,15 +235,12 @@ def _climb(data: Crossovers, spans: Floats, curve: MapFunction, tolerance: float
 
     # To start, share each pair's crossovers among its intervals, in proportion to their lengths.
     start, flies = np.ones((len(spans), spans.shape[2])), data.n @ spans
-    for _ in range(SHARINGS):
+    for _ in range(6):
         shares = (data.x + 0.01) / np.einsum("bpi,bi->bp", spans, start)
         start *= np.einsum("bpi,bp->bi", spans, shares) / flies
     if curve.longest != UNLINKED:
         start /= np.maximum(np.einsum("bpi,bi->bp", spans, start).max(1, keepdims=True) / 0.9, 1)
     return newton.maximise(criterion, start, lower=0, upper=curve.longest, tolerance=tolerance)
-
-
-SHARINGS = 12
 
 
 def _errors(equations: NormalEquations) -> Floats:

@@ -90,7 +90,7 @@ def maximise(
             noise = 1e-14 * np.abs(now.value)
             done = promise * (1 + damp * CAUTION) < tolerance + noise
             # Before judging a step that fell off a ridge, take a cautious one back up its side.
-            off = (new.value - now.value < promise / 2) & (damp < VALLEY) & ~done
+            off = (new.value - now.value < promise / 2) & (damp > 0) & (damp < VALLEY) & ~done
             if off.any():
                 back = _step(trial[off], new[off], 30 * damp[off] + VALLEY / 3, lower, upper)[0]
                 trial[off], new[off] = back, criterion(back, rows[off])

@@ -194,6 +194,12 @@ def test_a_long_chain_needs_its_order():
         ([("A", "B", 5, 50), ("B", "C", 27, 50)], "ABC", "haldane", "determine B–C: .* no linkage"),
         ([("A", "B", 5, 50), ("B", "C", 25, 50)], "ABC", "haldane", "determine B–C: .* no linkage"),
         ([("A", "B", 5, 50), ("B", "C", 25, 50)], "ABC", "kosambi", "determine B–C: .* no linkage"),
+        (
+            [("A", "B", 45, 50), ("B", "C", 45, 50), ("A", "C", 5, 5)],
+            "ABC",
+            "additive",
+            "add up to 1",
+        ),
         (THREE, "AB", "additive", "leaves out: C"),
         (THREE, "ABCA", "additive", "names twice: A"),
         (THREE, "ABC", "morgan", "function must be one of"),

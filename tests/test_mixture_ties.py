@@ -48,6 +48,15 @@ def test_a_nearer_outlier_is_kept_and_named_but_gets_no_component(seed):
     assert fit.notes[0].startswith(f"An outlier at 8 lies {((8 - fit.means) / fit.sds).min():.1f} ")
 
 
+def test_an_outlying_class_is_named():
+    counts, edges = np.histogram(np.append(CLEAN, 40.5), np.arange(-5, 42))
+    fit = mixture.fit(Classes(edges[:-1], edges[1:], counts))
+    assert fit.weights.min() > 0.2
+    assert fit.notes[0].startswith(
+        f"An outlier at 40.5 lies {((40 - fit.means) / fit.sds).min():.1f} "
+    )
+
+
 def test_heavy_tails_are_seldom_taken_for_outliers():
     rng = np.random.RandomState(0)
     samples = [rng.standard_t(df, 300) for df in (1, 2, 3) for _ in range(40)]

@@ -11,7 +11,7 @@ from core import dissection, goodness
 from core.arrays import Floats
 from core.checks import DataError
 from core.curves import Mixture
-from core.mixture import likelihood, search
+from core.mixture import likelihood, search, ties
 from core.mixture.results import Errors, Fit, Goodness, Selection, Working
 from core.mixture.sample import Classes, Sample, prepare
 
@@ -135,14 +135,15 @@ def _cautions(sample: Sample, at: Floats) -> Iterator[str]:
             yield f"Component {j} rests on only about {weight * sample.size:.0f} observations."
         if sample.nodes.limits is not None and sd < sample.step / 4:
             yield f"Component {j} is too narrow for the classes to measure: its sd may be less."
-    x = sample.nodes.x
-    for value, beside in (x[:2], x[:-3:-1]) if sample.classes is None else ():
-        z = ((np.abs(value - at[1]) - sample.step / 2) * np.exp(-at[2])).min()
+    x, limits = sample.nodes.x, sample.nodes.limits
+    for end, beside in (0, 1), (-1, -2):
+        nearest = x[end] if limits is None else np.clip(at[1], limits[0, end], limits[1, end])
+        z = (np.abs(nearest - at[1]) * np.exp(-at[2])).min()
         # An outlier can hide by widening a component, but not from its neighbour. The range is 1.
-        apart = abs(value - beside) > 1 / 4
+        apart = abs(x[end] - x[beside]) > 1 / 4 and len(x) >= ties.ENOUGH
         if z > (3 if apart else np.sqrt(2 * np.log(sample.size / REMOTE))):
             yield (
-                f"An outlier at {sample.origin + sample.unit * value:.6g} lies {z:.1f} standard "
+                f"An outlier at {sample.origin + sample.unit * x[end]:.6g} lies {z:.1f} standard "
                 "deviations from the nearest component. It was kept, and may distort the fit."
             )
 
