@@ -49,9 +49,19 @@ def _fit(make: Callable[[], Floats], k: int = 2) -> Race:
     return _scored(x, ours), lambda: _scored(x, peers.sklearn(x, k))
 
 
-def _converged(n: int) -> Race:
-    x = data.draw(data.CRAB_LIKE, n)
+def _thrice(race: Callable[[Floats], Race], n: int) -> Race:
+    """The mean over three crab-like samples, for jobs whose time varies much between them."""
 
+    def mean(sides: list[Side]) -> Side:
+        costs = [cost for cost, _ in sides]
+        cost = Cost(sum(c.seconds for c in costs) / len(costs), max(c.peak for c in costs))
+        return cost, np.array([heights for _, heights in sides])
+
+    races = [race(data.draw(data.CRAB_LIKE, n, seed)) for seed in range(3)]
+    return mean([ours for ours, _ in races]), lambda: mean([rival() for _, rival in races])
+
+
+def _converged(x: Floats) -> Race:
     def rival() -> Side:
         cost, numbers = peers.mclust("me", x)
         return _scored(x, (cost, Mixture(*numbers.reshape(3, 2))))
@@ -59,8 +69,7 @@ def _converged(n: int) -> Race:
     return _scored(x, measure.call(lambda: mixture.fit(x))), rival
 
 
-def _select(n: int) -> Race:
-    x = data.draw(data.CRAB_LIKE, n)
+def _select(x: Floats) -> Race:
     cost, found = measure.call(lambda: mixture.select(x))
     table = np.full((2, 9), -np.inf)
     for (k, equal), fit in found.fits.items():
@@ -171,11 +180,16 @@ GOALS = Table(
             for n, goal in ((1000, 2), (100_000, 15), (1_000_000, 20))
         ),
         *(
-            _row(f"Two normals, n = {n:,}", "mclust `me`, converged", goal, partial(_converged, n))
+            _row(
+                f"Two normals, n = {n:,}",
+                "mclust `me`, converged",
+                goal,
+                partial(_thrice, _converged, n),
+            )
             for n, goal in ((1000, 10), (10_000, 200), (100_000, 2000))
         ),
         *(
-            _row(f"BIC of 18 models, n = {n:,}", "`mclustBIC`", goal, partial(_select, n))
+            _row(f"BIC of 18 models, n = {n:,}", "`mclustBIC`", goal, partial(_thrice, _select, n))
             for n, goal in ((10_000, 2), (100_000, 20))
         ),
         _row("1,000 bootstrap refits of the crabs", "`MclustBootstrap`", 2, _bootstrap),
