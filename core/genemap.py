@@ -187,17 +187,28 @@ def linearised(
     return _map(data, order, spans, curve, equations.solve(), _errors(equations))
 
 
-def rank(pairs: Iterable[Pair], *, function: str = "additive") -> Ranking:
-    """Maximise the likelihood for every order of the genes."""
+def rank(
+    pairs: Iterable[Pair],
+    *,
+    function: str = "additive",
+    among: Iterable[Sequence[str]] | None = None,
+) -> Ranking:
+    """Maximise the likelihood for every order of the genes, or for each of those in `among`."""
     one_of("function", function, FUNCTIONS)
     data = _pooled(pairs)
-    if len(data.genes) > MOST_RANKED:
+    if among is None and len(data.genes) > MOST_RANKED:
         raise DataError(
             f"{len(data.genes)} genes have too many orders to rank (the limit is {MOST_RANKED} "
             "genes): give the order"
         )
     _require_joined(data, data.genes)
-    orders = np.array([o for o in permutations(range(len(data.genes))) if o[0] < o[-1]])
+    if among is None:
+        orders = np.array([o for o in permutations(range(len(data.genes))) if o[0] < o[-1]])
+    else:
+        listed = list(among)
+        if not listed or any(sorted(order) != sorted(data.genes) for order in listed):
+            raise DataError("there must be an order to rank, and each must name every gene once")
+        orders = np.array([[data.genes.index(gene) for gene in order] for order in listed])
 
     def best(batch: slice) -> Floats:
         return _climb(data, data.spans(orders[batch]), FUNCTIONS[function], 1e-7).value

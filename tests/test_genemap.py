@@ -224,3 +224,13 @@ def test_bad_input_is_refused_with_its_cause(pairs, order, function, message):
 def test_fishers_weights_need_a_finite_distance(x, function, message):
     with pytest.raises(DataError, match=message):
         genemap.linearised([("A", "B", x, 50)], "AB", function=function)
+
+
+def test_ranking_chosen_orders():
+    rival = [ORDER[1], ORDER[0], *ORDER[2:]]
+    found = genemap.rank(TABLE_II, among=[ORDER, rival])
+    assert found.orders == [tuple(rival), tuple(ORDER)]
+    assert found.loglik == pytest.approx([genemap.fit(TABLE_II, o).loglik for o in (rival, ORDER)])
+    for among in ([], [ORDER[1:]]):
+        with pytest.raises(DataError, match="name every gene once"):
+            genemap.rank(TABLE_II, among=among)

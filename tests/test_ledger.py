@@ -66,12 +66,14 @@ def test_ties_go_up_as_on_paper_and_nothing_matches_nan():
 )
 def test_a_value_in_the_style_of_a_printed_one(value, style, shown):
     assert printed.like(value, style, 1) == shown
+    assert printed.like(1.26, "0.0") == "1.3"
 
 
 @pytest.mark.parametrize(
     ("formula", "value"),
     [
         ("x^23", 12),  # TeX raises to one digit only
+        ("0 + x^23", 12),
         ("x^{10}", 1024),
         ("12/xy + 1", 3),
         (r"12 \div x \cdot y", 2),
@@ -98,7 +100,7 @@ def test_reading_tex(formula, value):
     [
         ("x + z", "no symbol at 'z'"),
         ("(x", r"\( is not closed"),
-        ("x)", r"\) is left over"),
+        ("x) + x + x", r"^\) is left over"),
         ("x +", "the end comes too soon"),
         ("x = = x", "= comes too soon"),
         ("(x, x) + x", "do not combine"),
@@ -118,6 +120,10 @@ def test_a_proof_needs_more_than_agreement_at_one_point():
     assert not proofs.equal(sp.ImmutableMatrix([x, y]), sp.ImmutableMatrix([x, y, x]))
     assert not proofs.equal(sp.ImmutableMatrix([x, x]), x)
     assert not proofs.proves("x", Formula({"x": x}))  # an expression alone asserts nothing
+
+
+def test_a_logarithm_takes_the_rest_of_its_term():
+    assert proofs.proves(r"\log xy = \log x + \log y", Formula({"x": x, "y": y}))
 
 
 def test_a_sum_is_linear_and_nothing_more():

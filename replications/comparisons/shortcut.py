@@ -98,11 +98,9 @@ def bias(study: Study) -> Table:
 def facts(study: Study) -> dict[str, Any]:
     ranking, order = _ranking(study), paper.order(study)
     behind, place = ranking.loglik[0] - ranking.loglik, ranking.place(order)
-    rivals = ranking.orders[:place]
-    reruns = np.array(
-        [[genemap.fit(it, rival).loglik for rival in rivals] for it in _repeats(study)]
-    )
-    lags = reruns.max(axis=1) - reruns[:, place - 1]
+    rivals = ranking.orders[: max(RIVALS, place)]
+    reruns = [genemap.rank(pairs, among=rivals) for pairs in _repeats(study)]
+    lags = np.array([it.loglik[0] - it.loglik[it.place(order) - 1] for it in reruns])
     return {
         "errors": _errors(study).tolist(),
         "no_weights": montecarlo.mean(
