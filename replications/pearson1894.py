@@ -596,7 +596,7 @@ def bic(study: Study) -> Chart:
         marks += [Line(sizes, excess, colour=colour), Points(sizes, excess, label, colour, shape)]
     return Chart(
         "BIC for 1 to 9 components, each at the best maximum found on the true classes. Two are "
-        "clearly enough, and equal variances are slightly preferred. A model is missing where every "
+        "clearly enough, and equal variances are slightly preferred. A model is missing if every "
         "better fit has a spike, or a component that copies another.",
         "Two lines that fall from one component to their lowest at two, and then rise steadily. "
         "The line for equal variances is the lower.",

@@ -45,7 +45,8 @@ class Math(str):
         pieces, depth = [""], 0
         for token in re.findall(r"\\[a-zA-Z]+|\\.|.", self.replace("&", r"\quad")):
             depth += (token in ("{", r"\left")) - (token in ("}", r"\right"))
-            if token in ("+", "-", "=") and not depth and len(pieces[-1]) > 24:
+            binary = token in ("+", "-", "=") and not pieces[-1].rstrip().endswith(("(", "[", "="))
+            if binary and not depth and len(pieces[-1]) > 24:
                 pieces.append("{}")
             pieces[-1] += token
         return [piece.strip() for piece in pieces]

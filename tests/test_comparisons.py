@@ -34,7 +34,7 @@ def test_the_probable_error_that_the_report_prints():
 
 
 def test_the_large_sample_errors_for_the_crabs():
-    """Likelihood's by quadrature of its scores; the moments' by differentiating the nonic's solution."""
+    """By quadrature of the scores, and by differentiating the nonic's solution."""
     fit, cost = pearson1894.on_middles(study("pearson1894")), table("moments", "cost")
 
     def products(x):
