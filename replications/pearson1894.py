@@ -334,6 +334,19 @@ def dissected(study: Study, shift: float = 0) -> dissection.Dissection:
     return dissection.dissect(middles(study, shift), counts(study))
 
 
+def _solution(found: dissection.Dissection, rank: int = 0) -> tuple[Mixture, float]:
+    """With its miss in the sixth moment. One changed count can lose it, and then all is NaN, so
+    that the check fails claim by claim and the report is still written."""
+    if rank < len(found.solutions):
+        return found.solutions[rank], found.misses[rank]
+    return Mixture(*np.full((3, 2), np.nan)), np.nan
+
+
+def _six(found: dissection.Dissection, rank: int) -> list[float]:
+    curve, miss = _solution(found, rank)
+    return [*five(curve), miss]
+
+
 def _in_classes(study: Study) -> dissection.Dissection:
     """As a hand calculator would work: the classes numbered from 1."""
     return dissection.dissect(np.arange(1, len(counts(study)) + 1), counts(study))
@@ -344,7 +357,7 @@ def _cancellation(study: Study, rank: int) -> Floats:
     found, x = dissected(study, FOR_MOMENTS), middles(study, FOR_MOMENTS)
 
     def results(kappa: Floats) -> Floats:
-        curve = dissection.solve(kappa).solutions[rank]
+        curve = _solution(dissection.solve(kappa), rank)[0]
         return np.append(five(curve), dissection.moment(curve, 6))
 
     # The terms of a cumulant are all near a power of the mean, and each is rounded once.
@@ -372,7 +385,7 @@ def moments(study: Study) -> Claims:
     yield "solutions", Number(len(found.solutions))
     yield "solutions.text", Number(len(found.solutions))
     for label, rank in (("solution1", 0), ("solution2", 1), ("chosen", 0)):
-        values = [*five(found.solutions[rank]), found.misses[rank]]
+        values = _six(found, rank)
         for name, exact, slack in zip(
             (*PARAMETERS, "sixth"), values, _cancellation(study, rank), strict=True
         ):
@@ -447,8 +460,8 @@ def dissections(study: Study) -> Table:
         "Sixth moment missed by",
     )
     for rank in range(2):
-        units = [*five(by_hand.solutions[rank]), by_hand.misses[rank]]
-        ratios = [*five(true.solutions[rank]), Styled(true.misses[rank], ".4e")]
+        units, (*parameters, miss) = _six(by_hand, rank), _six(true, rank)
+        ratios: list[Cell] = [*parameters, Styled(miss, ".4e")]
         for name, key, unit, ratio in zip(
             names, (*PARAMETERS, "sixth"), units, ratios, strict=True
         ):
@@ -470,7 +483,7 @@ def two_curves(study: Study) -> Chart:
         "five moments of the data.",
         "A skewed histogram, closely followed by the sum of a broad low normal curve and a "
         "narrower, taller one.",
-        [_frequency_panel(study, dissected(study).solutions[0])],
+        [_frequency_panel(study, _solution(dissected(study))[0])],
     )
 
 
@@ -482,8 +495,8 @@ def both_solutions(study: Study) -> Chart:
         "their sums can hardly be told apart.",
         "The same histogram twice, with different pairs of curves and nearly the same sum.",
         [
-            _frequency_panel(study, *it)
-            for it in zip(dissected(study).solutions, titles, strict=True)
+            _frequency_panel(study, _solution(dissected(study), rank)[0], title)
+            for rank, title in enumerate(titles)
         ],
     )
 
@@ -494,7 +507,7 @@ def symmetric_cases(study: Study) -> Chart:
     for title, axis in (("Peaked: equal means", 17), ("Flat-topped: mirror images", 13)):
         x = np.append(np.arange(29) - axis, axis - np.arange(29))
         both = np.tile(counts(study), 2)
-        curve, along = dissection.dissect(x, both).solutions[0], np.linspace(-21, 21, 127)
+        curve, along = _solution(dissection.dissect(x, both))[0], np.linspace(-21, 21, 127)
         first, second = both.sum() * curve.parts(along).T
         marks: list[Mark] = [
             Bars(
@@ -542,7 +555,7 @@ def em(study: Study) -> Claims:
         steps = [(f"after M-step {j + 1}", five(path[j])[i]) for j in (0, 4, 9, len(path) - 1)]
         yield f"em.{name}", Number(exact[i], Working("em", steps))
     errors = np.array([best.se.weights[0], *best.se.means, *best.se.sds])
-    gap = (np.abs(five(best) - five(dissected(study).solutions[0])) / errors).max()
+    gap = (np.abs(five(best) - five(_solution(dissected(study))[0])) / errors).max()
     yield "em.same", Finding(gap < 1, f"No estimate differs by over {gap:.2f} of a standard error.")
     loss, bic = best.loglik - on_middles(study, True).loglik, best.bic - on_middles(study, True).bic
     text = f"As a special case it loses {loss:.2f} of log-likelihood, but gains {bic:.2f} of BIC."

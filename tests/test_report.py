@@ -97,6 +97,12 @@ def test_a_failed_check_still_writes_the_report(misprint, quick_build, tmp_path,
         assert main(command) == 1
 
 
+def test_a_count_that_loses_pearsons_solutions_fails_the_check(misprint, quick_build, tmp_path):
+    misprint("pearson1894", "[0.6915, 0.6955, 1]", "[0.6915, 0.6955, 0]")
+    assert main(["all", "--out", str(tmp_path)]) == 1
+    assert "`pearson1894.chosen.alpha`" in (tmp_path / "REPORT.md").read_text("utf-8")[:9000]
+
+
 def test_somebody_elses_report_is_left_alone(tmp_path, capsys):
     (tmp_path / "REPORT.md").write_bytes(b"\xffmy notes")
     assert main(["all", "--out", str(tmp_path)]) == 2
