@@ -215,8 +215,8 @@ def rank(
 
     loglik = np.concatenate(list(in_batches(best, len(orders), 1260)))
     ranks = np.argsort(-loglik.round(6), kind="stable")
-    names = np.array(data.genes, dtype=object)[orders[ranks]]
-    return Ranking(list(map(tuple, names.tolist())), loglik[ranks])
+    places = np.array(data.genes, dtype=object)[orders[ranks].T]
+    return Ranking(list(zip(*places.tolist(), strict=True)), loglik[ranks])
 
 
 def terms(
@@ -246,7 +246,7 @@ def _climb(data: Crossovers, spans: Floats, curve: MapFunction, tolerance: float
 
     # To start, share each pair's crossovers among its intervals, in proportion to their lengths.
     start, flies = np.ones((len(spans), spans.shape[2])), data.n @ spans
-    for _ in range(6):
+    for _ in range(12):
         shares = (data.x + 0.01) / np.einsum("bpi,bi->bp", spans, start)
         start *= np.einsum("bpi,bp->bi", spans, shares) / flies
     if curve.longest != UNLINKED:

@@ -116,7 +116,17 @@ def _step(
     free = np.where(now.gradient > 0, at < upper, at > lower)
     unit = free / np.sqrt(now.stiffness)
     step = unit * _solve(now.curvature, unit, damp + 1e-13, now.gradient * unit)
-    return np.minimum(np.maximum(at + step, lower), upper), np.vecdot(step, now.gradient) / 2
+    aim = at + step
+    trial = np.minimum(np.maximum(aim, lower), upper)
+    stopped = np.abs(trial - aim) > 0
+    if stopped.any():  # hold those parameters at their bounds, and solve again for the others
+        rows = stopped.any(axis=1)
+        held, curvature = stopped[rows], now.curvature[rows]
+        moved, unit = np.where(held, trial[rows], at[rows]), unit[rows] * ~held
+        slope = now.gradient[rows] - np.vecdot(curvature, (moved - at[rows])[:, None])
+        moved += unit * _solve(curvature, unit, damp[rows] + 1e-13, slope * unit)
+        trial[rows] = np.minimum(np.maximum(moved, lower), upper)
+    return trial, np.vecdot(step, now.gradient) / 2
 
 
 def _solve(curvature: Floats, unit: Floats, ridge: Floats, slope: Floats) -> Floats:
