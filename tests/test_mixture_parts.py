@@ -221,3 +221,28 @@ def test_a_pair_with_nothing_but_crossovers_adds_only_their_term():
     value, score, bend = genemap.terms(np.array([3.0]), np.array([3.0]), np.array([0.5]))
     assert (value, score, bend) == (pytest.approx(3 * np.log(0.5)), 6, 12)
     assert genemap.terms(np.array([3.0]), np.array([3.0]), np.array([1.0]))[0] == 0
+
+
+@pytest.mark.parametrize(("sd", "spike"), [(0.099, True), (0.101, False)])
+def test_narrow_means_a_tenth_as_wide(sd, spike):
+    assert spikes.too_few(100, batch([0.97, 0.03], [0, 0], [1, sd])) == [spike]
+
+
+@pytest.mark.parametrize(("held", "spike"), [(20, True), (40, False)])
+def test_a_narrow_component_must_earn_its_price(held, spike):
+    data = points(ideal(1000), ideal(held, 0, 0.02))
+    share = held / data.n
+    wide, narrow = stats.norm.pdf(data.x), stats.norm.pdf(data.x, 0, 0.02)
+    earned = np.log((1 - share) + share * narrow / wide).sum()
+    assert (earned < 1.5 * np.log(data.n)) == spike
+    assert spikes.spikes(data, UNEQUAL, batch([1 - share, share], [0, 0], [1, 0.02])) == [spike]
+
+
+def test_a_resplit_merges_the_pair_that_is_nearest_in_standard_deviations():
+    at = batch([0.25] * 4, [0, 1, 20, 26], [0.1, 0.1, 5, 5])[0]
+    assert (np.sort(starts.resplits(at, False)[:, 1])[:, :2] == [0, 1]).all()
+
+
+@pytest.mark.parametrize(("others", "found"), [(8, 0), (9, 1)])
+def test_an_outlier_needs_ten_observations_to_stand_out_among(others, found):
+    assert len(ties.strays(np.append(ideal(others), 1e4), np.ones(others + 1))[0]) == found
