@@ -22,7 +22,7 @@ ORDER = "Reduced,Scute,Peach,Beaded,Rough,Triple,Deformed,Rimmed"
 PAIRS = "first,second,crossovers,total\n"
 
 
-class Session:
+class Terminal:
     def __init__(self, capsys, folder):
         self.capsys, self.folder = capsys, folder
 
@@ -52,7 +52,7 @@ class Session:
 
 @pytest.fixture
 def fit(capsys, tmp_path):
-    return Session(capsys, tmp_path)
+    return Terminal(capsys, tmp_path)
 
 
 def test_carvers_maize(fit):

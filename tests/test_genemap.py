@@ -5,7 +5,7 @@ from itertools import combinations, permutations
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
@@ -42,13 +42,13 @@ def counts(pairs):
 def by_scipy(pairs, order, function):
     (x, n), a = counts(pairs), spans(pairs, order)
 
-    def loss(centimorgans):
-        r = np.minimum(FRACTIONS[function](a @ centimorgans / 100), 1 - 1e-9)
+    def loss(roots):  # of the distances in centimorgans, which need no bound
+        r = np.minimum(FRACTIONS[function](a @ roots**2 / 100), 1 - 1e-9)
         return -(special.xlogy(x, r) + special.xlog1py(n - x, -r)).sum()
 
-    size, options = len(order) - 1, {"ftol": 1e-14}
-    found = optimize.minimize(loss, [5] * size, bounds=[(1e-8, 400)] * size, options=options)
-    return found.x / 100, -found.fun
+    start = np.linspace(1.5, 2.5, len(order) - 1)  # uneven, or symmetric data hold it on a saddle
+    found = optimize.minimize(loss, start, jac="3-point", tol=1e-7)
+    return found.x**2 / 100, -found.fun
 
 
 @each_function
@@ -161,6 +161,7 @@ def test_a_distance_that_would_be_negative_is_held_at_zero():
 
 @settings(derandomize=True, max_examples=12, deadline=None)
 @given(st.sampled_from(list(FRACTIONS)), st.lists(st.integers(0, 30), min_size=6, max_size=6))
+@example("haldane", [0, 0, 0, 0, 0, 1])
 def test_the_ranking_is_that_of_brute_force(function, crossovers):
     pairs = [(*ends, x, 100) for ends, x in zip(combinations("ABCD", 2), crossovers, strict=True)]
     ranking = genemap.rank(pairs, function=function)

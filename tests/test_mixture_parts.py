@@ -246,3 +246,26 @@ def test_a_resplit_merges_the_pair_that_is_nearest_in_standard_deviations():
 @pytest.mark.parametrize(("others", "found"), [(8, 0), (9, 1)])
 def test_an_outlier_needs_ten_observations_to_stand_out_among(others, found):
     assert len(ties.strays(np.append(ideal(others), 1e4), np.ones(others + 1))[0]) == found
+
+
+@pytest.mark.parametrize(("sd", "passes"), [(0.1, 1), (0.3, 2)])
+def test_a_polish_is_repeated_on_new_nodes_only_if_it_moved_far(sd, passes, monkeypatch):
+    calls, fine = [], nodes.Summary.fine
+    monkeypatch.setattr(nodes.Summary, "fine", lambda *a: (calls.append(1), fine(*a))[1])
+    summary = nodes.summarise(points(ideal(4000, 3), ideal(1000, 4, 0.1)))
+    _, found = search._polish(summary, UNEQUAL, batch([0.8, 0.2], [3, 4], [1, sd]))
+    assert len(calls) == passes
+    assert plain(found.at)[2][0] == pytest.approx([1, 0.1], rel=0.01)
+
+
+def test_a_race_reports_no_spike_as_sound():
+    data = points(ideal(300), ideal(6, 0.5, 0.002))
+    start = batch([0.98, 0.02], [0, 0.5], [1, 0.002])
+    sound, found = search._explore(nodes.summarise(data), UNEQUAL, data, start[0], start)
+    assert (len(sound), len(found)) == (0, 1)
+
+
+@pytest.mark.parametrize(("each", "coarse"), [(1.5, False), (3, True)])
+def test_short_runs_of_tied_values_far_apart_are_rounded_clusters(each, coarse):
+    x = np.array([0.0, 1, 2, 50, 51, 52])
+    assert ties.coarsely_rounded(x, np.full(6, each), 1) == coarse

@@ -99,3 +99,15 @@ def test_an_abandoned_row_stops_where_it_is():
     found = newton.maximise(BANANA, starts, abandon=lambda _, rows: rows == 0)
     assert np.array_equal(found.at[0], newton.maximise(BANANA, starts, rounds=1).at[0])
     assert found.converged.tolist() == [False, True]
+
+
+def test_one_step_reaches_a_maximum_that_lies_on_a_bound():
+    curvature, top = np.array([[2.0, 1.8], [1.8, 2]]), np.array([-1.0, 3])
+
+    def bowl(points, _):
+        slope = (top - points) @ curvature
+        value = -np.vecdot(slope, top - points) / 2
+        return newton.Surface(value, slope, curvature[None].copy(), np.full((1, 2), 2.0))
+
+    found = newton.maximise(bowl, np.array([[1.0, 1]]), lower=0, rounds=1)
+    assert found.at[0] == pytest.approx([0, 2.1])
