@@ -269,3 +269,16 @@ def test_a_race_reports_no_spike_as_sound():
 def test_short_runs_of_tied_values_far_apart_are_rounded_clusters(each, coarse):
     x = np.array([0.0, 1, 2, 50, 51, 52])
     assert ties.coarsely_rounded(x, np.full(6, each), 1) == coarse
+
+
+def test_a_bootstrap_of_few_distinct_values_resamples_the_values_themselves():
+    values = np.arange(100.0) ** 2
+    totals = 100 * mixture.bootstrap(mixture.fit(values, 1), 5).means
+    assert totals == pytest.approx(np.rint(totals), abs=1e-3)
+
+
+def test_a_fit_keeps_the_nodes_on_which_it_was_finished():
+    working = mixture.fit(np.append(ideal(20_000), ideal(300, 1, 1e-4))).working
+    at = working.peaks.at[:1]
+    found = working.nodes.w @ likelihood.shares(working.nodes, at)[0][0]
+    assert found == pytest.approx(working.peaks.loglik[0], abs=1e-6)
