@@ -17,6 +17,10 @@ class Mixture:
     means: Floats
     sds: Floats
 
+    @staticmethod
+    def single(mean: float, sd: float) -> "Mixture":
+        return Mixture(np.ones(1), np.array([mean]), np.array([sd]))
+
     def _standardised(self, x: ArrayLike) -> Floats:
         return np.asarray((np.asarray(x, dtype=float)[..., None] - self.means) / self.sds)
 

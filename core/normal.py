@@ -23,7 +23,7 @@ class Normal:
         return float(1 / (self.h * np.sqrt(2)))
 
     def density(self, x: ArrayLike) -> Floats:
-        return Mixture(np.ones(1), np.array([self.m]), np.array([self.sd])).density(x)
+        return Mixture.single(self.m, self.sd).density(x)
 
     def __repr__(self) -> str:
         return display.table(["m", "h", "sd"], [[self.m, self.h, self.sd]])

@@ -1,6 +1,5 @@
 """How a module sets out its chapter, and the values that come of it."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -128,5 +127,5 @@ class Study:
 
 
 def _link(function: Callable[..., Any]) -> str:
-    line = inspect.unwrap(function).__code__.co_firstlineno
+    line = function.__code__.co_firstlineno
     return f"{function.__module__.replace('.', '/')}.py#L{line}"

@@ -57,15 +57,18 @@ def five(curve: Mixture) -> Floats:
     return np.array([curve.weights[0], *curve.means, *curve.sds])
 
 
-def _frequency_panel(study: Study, curve: Mixture, title: str = "") -> Panel:
-    x, scale = np.linspace(0.575, 0.70, 126), counts(study).sum() * WIDTH
+def _curves(curve: Mixture, x: Floats, scale: float) -> list[Mark]:
     first, second = scale * curve.parts(x).T
-    marks: list[Mark] = [
-        Bars(middles(study), counts(study), WIDTH, "crabs"),
+    return [
         Line(x, first, "first curve", "orange", "--"),
         Line(x, second, "second curve", "green", "-."),
         Line(x, first + second, "their sum"),
     ]
+
+
+def _frequency_panel(study: Study, curve: Mixture, title: str = "") -> Panel:
+    marks: list[Mark] = [Bars(middles(study), counts(study), WIDTH, "crabs")]
+    marks += _curves(curve, np.linspace(0.575, 0.70, 126), counts(study).sum() * WIDTH)
     return Panel(RATIO, "crabs in each class", marks, title=title, y_range=(0, 100))
 
 
@@ -113,7 +116,7 @@ def description(study: Study) -> Claims:
 def histogram(study: Study) -> Chart:
     x, crabs = np.linspace(0.575, 0.71, 136), counts(study)
     mean, variance = dissection.central_moments(middles(study), crabs)[:2]
-    normal = Mixture(np.ones(1), np.array([mean]), np.sqrt([variance]))
+    normal = Mixture.single(mean, np.sqrt(variance))
     kernels = Mixture(crabs / crabs.sum(), middles(study), np.full(len(crabs), WIDTH))
     bars: list[Mark] = [
         Bars(middles(study), crabs, WIDTH, "crabs"),
@@ -172,7 +175,7 @@ def _normal(study: Study, shift: float | None) -> mixture.Fit:
 def _five_cells(study: Study, mean: float, sd: float) -> tuple[Floats, Floats, Floats]:
     """The notebook's five closed cells of seven classes each: edges, observed and expected."""
     edges = middles(study, FOR_LIKELIHOOD)[0] + WIDTH * (7 * np.arange(6) - 3.5)
-    due = np.diff(Mixture(np.ones(1), np.array([mean]), np.array([sd])).cdf(edges))
+    due = np.diff(Mixture.single(mean, sd).cdf(edges))
     return edges, np.pad(counts(study), 3).reshape(5, 7).sum(axis=1), counts(study).sum() * due
 
 
@@ -352,6 +355,7 @@ def _in_classes(study: Study) -> dissection.Dissection:
     return dissection.dissect(np.arange(1, len(counts(study)) + 1), counts(study))
 
 
+@cache
 def _cancellation(study: Study, rank: int) -> Floats:
     """How far working in raw moments can move a solution, and its miss in the sixth moment."""
     found, x = dissected(study, FOR_MOMENTS), middles(study, FOR_MOMENTS)
@@ -507,16 +511,9 @@ def symmetric_cases(study: Study) -> Chart:
     for title, axis in (("Peaked: equal means", 17), ("Flat-topped: mirror images", 13)):
         x = np.append(np.arange(29) - axis, axis - np.arange(29))
         both = np.tile(counts(study), 2)
-        curve, along = _solution(dissection.dissect(x, both))[0], np.linspace(-21, 21, 127)
-        first, second = both.sum() * curve.parts(along).T
-        marks: list[Mark] = [
-            Bars(
-                np.arange(-20, 21), np.bincount(x + 20, both, 41), 1, "crabs and their reflection"
-            ),
-            Line(along, first, "first curve", "orange", "--"),
-            Line(along, second, "second curve", "green", "-."),
-            Line(along, first + second, "their sum"),
-        ]
+        curve, heights = _solution(dissection.dissect(x, both))[0], np.bincount(x + 20, both, 41)
+        marks: list[Mark] = [Bars(np.arange(-20, 21), heights, 1, "crabs and their reflection")]
+        marks += _curves(curve, np.linspace(-21, 21, 127), both.sum())
         panels.append(Panel(f"classes from class {axis + 1}", "frequency", marks, title=title))
     return Chart(
         "The two special cases, on the crabs joined to their own reflection. With no skewness, a "

@@ -28,6 +28,7 @@ def _curve(five: Floats) -> Mixture:
     return Mixture(np.array([five[0], 1 - five[0]]), five[1:3], five[3:])
 
 
+@cache
 def _theory(study: Study) -> tuple[Floats, Floats]:
     """Large-sample standard errors at the crabs' parameters, by likelihood and by moments."""
     fit, n = paper.on_middles(study), paper.counts(study).sum()
@@ -56,8 +57,8 @@ def _simulated(study: Study) -> dict[str, Floats]:
     refits = mixture.refit(ideal, catches)
     solved = (dissection.dissect(x, counts).solutions for counts in catches)
     return {
-        "likelihood": np.column_stack([refits.weights[:, 0], refits.means, refits.sds]),
-        "moments": np.array([paper.five(found[0]) for found in solved if found]),
+        "Likelihood": np.column_stack([refits.weights[:, 0], refits.means, refits.sds]),
+        "Moments": np.array([paper.five(found[0]) for found in solved if found]),
         "EM, stopped early": np.array(
             [paper.five(hand.em(x, c, paper.EM_TOLERANCE)[-1]) for c in catches]
         ),
@@ -76,10 +77,7 @@ def cost(study: Study) -> Table:
         f"{REPLICATES} simulated catches of 1000 (± Monte Carlo error). The simulated figure for "
         "moments covers only the catches that they can dissect.",
         {"Parameter": "", "Efficiency of moments": ".2f", "Theory: likelihood": ".4f"}
-        | {
-            "Theory: moments": ".4f",
-            **{name.capitalize().replace("Em", "EM"): ".4f" for name in _simulated(study)},
-        },
+        | dict.fromkeys(["Theory: moments", *_simulated(study)], ".4f"),
         rows,
     )
 
@@ -94,8 +92,7 @@ def weight(study: Study) -> Chart:
             Bars(edges[1:] - 0.025, shares, 0.05, colour=colour),
             Rule("x", truth, "the truth"),
         ]
-        title = name[0].upper() + name[1:]
-        panels.append(Panel("first weight", "catches (%)", marks, title=title, y_range=(0, 65)))
+        panels.append(Panel("first weight", "catches (%)", marks, title=name, y_range=(0, 65)))
     return Chart(
         f"The weight of the first curve in {REPLICATES} simulated catches. Likelihood and moments "
         "both show how little a thousand crabs can say. EM, stopped as the notebook's is, has "
@@ -172,9 +169,9 @@ def facts(study: Study) -> dict[str, Any]:
     _, skew, two = _fits(study).values()
     return {
         "efficiency": ((likelihood / moments) ** 2).tolist(),
-        "unsolved": montecarlo.mean(100.0 * (np.arange(REPLICATES) >= len(found["moments"]))),
-        "weights": np.quantile(found["likelihood"][:, 0], [0.05, 0.95]).tolist(),
-        "hidden": found["likelihood"][:, 0].std() / found["EM, stopped early"][:, 0].std(),
+        "unsolved": montecarlo.mean(100.0 * (np.arange(REPLICATES) >= len(found["Moments"]))),
+        "weights": np.quantile(found["Likelihood"][:, 0], [0.05, 0.95]).tolist(),
+        "hidden": found["Likelihood"][:, 0].std() / found["EM, stopped early"][:, 0].std(),
         "skew_loss": (skew.g2 - two.g2) / 2,
         "skew_bic": _bic(study, two) - _bic(study, skew),
     }

@@ -24,6 +24,7 @@ def _ranking(study: Study) -> genemap.Ranking:
     return genemap.rank(paper.pairs(study))
 
 
+@cache
 def _errors(study: Study) -> Floats:
     """After each round, how far the worst distance is from the exact one, in standard errors."""
     (found, exact), errors = paper.maps(study), []

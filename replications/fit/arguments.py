@@ -1,6 +1,7 @@
 """The arguments of `fit`. Nothing heavy is imported here, so that --help is instant."""
 
 import argparse
+from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
@@ -16,16 +17,14 @@ def _run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _replicates(text: str) -> int:
-    if not text.isdecimal() or int(text) < 2:
-        raise argparse.ArgumentTypeError(f"must be a whole number, 2 or more, not {text!r}")
-    return int(text)
+def _whole(least: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or int(text) < least:
+            message = f"must be a whole number, {least} or more, not {text!r}"
+            raise argparse.ArgumentTypeError(message)
+        return int(text)
 
-
-def _seed(text: str) -> int:
-    if not text.isdecimal():
-        raise argparse.ArgumentTypeError(f"must be a whole number, 0 or more, not {text!r}")
-    return int(text)
+    return read
 
 
 def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -85,9 +84,9 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     )
     mixture.add_argument("--column", metavar="NAME", help="the column of values: name or number")
     mixture.add_argument(
-        "--bootstrap", type=_replicates, metavar="B", help="standard errors from B resamples"
+        "--bootstrap", type=_whole(2), metavar="B", help="standard errors from B resamples"
     )
-    mixture.add_argument("--seed", type=_seed, default=0, help="of the bootstrap (default: 0)")
+    mixture.add_argument("--seed", type=_whole(0), default=0, help="of the bootstrap (default: 0)")
 
     for each in (linkage, genemap, mixture):
         each.add_argument("--json", action="store_true", help="print JSON in place of the tables")

@@ -9,6 +9,7 @@ import numpy as np
 
 from core import DataError
 from core.arrays import Floats
+from core.linkage import CLASSES
 from replications.fit import cells, head, table
 from replications.fit.head import Head, Row, Shape
 from replications.fit.table import Columns, Table
@@ -28,7 +29,6 @@ def _noted(found: Table, *notes: str) -> Table:
 
 # Linkage
 
-CLASSES = ["AB", "Ab", "aB", "ab"]
 CLASS = re.compile(r"(?<![A-Za-z])(A|aa?)[ _-]*(B|bb?)(?![A-Za-z])")  # A_bb and "Ab count" too
 NAME = ("name", "cross", "crossname", "id", "crossid", "label", "family")
 NOT_A_CLASS = (*NAME, "total", "sum", "n", "no", "year")

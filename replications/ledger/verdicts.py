@@ -1,7 +1,7 @@
 """Set what is printed against what is computed, and reach a verdict."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from replications.ledger import printed, proofs, tex
@@ -55,11 +55,16 @@ class Entry:
         }
 
 
+def recipes_used(entries: Iterable[Entry]) -> Counter[str]:
+    """How many numbers each recipe accounts for."""
+    return Counter(entry.working.recipe for entry in entries if entry.working)
+
+
 def ledger(source: Source, computed: Mapping[str, Computed]) -> list[Entry]:
     for name in sorted(computed.keys() ^ source.claims.keys()):
         raise source.fault(name, "it is missing" if name in computed else "nothing computes it")
     entries = [judge(source, name, computed[name]) for name in source.claims]
-    served = Counter(entry.working.recipe for entry in entries if entry.working)
+    served = recipes_used(entries)
 
     def note(entry: Entry) -> str:
         recipe = ""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from replications.ledger import printed
 from replications.ledger.published import VERDICTS, Source
-from replications.ledger.verdicts import Entry
+from replications.ledger.verdicts import Entry, recipes_used
 from replications.tables import Cell, Math, Table
 
 Ledgers = Sequence[tuple[Source, Sequence[Entry]]]
@@ -54,8 +54,7 @@ def errata(ledgers: Ledgers) -> Table:
 def recipes(ledgers: Ledgers) -> Table:
     rows: list[list[Cell]] = []
     for source, entries in ledgers:
-        served = Counter(entry.working.recipe for entry in entries if entry.working)
-        for name, count in served.items():
+        for name, count in recipes_used(entries).items():
             lead = "They follow from" if count > 1 else "It is consistent with"
             rows.append([source.about.name, name, count, f"{lead} {source.recipes[name]}."])
     return Table(
