@@ -17,7 +17,7 @@ from core import mixture
 from core.arrays import Floats
 from core.curves import Mixture
 
-FIRST_SEED = 30_000  # the search's constants were chosen on seeds below 21,000
+FIRST_SEED = 40_000  # the search's constants were chosen on seeds below 31,000
 MIXTURES = 400
 STARTS = 40
 NEAR = 0.01  # in score or BIC: two fits that differ by less are the same

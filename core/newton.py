@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 import numpy as np
@@ -11,10 +12,12 @@ import numpy as np
 from core.arrays import Flags, Floats, Indices
 
 Curve = Callable[[Floats], tuple[Floats, Floats]]  # x -> height, slope
+Move = Callable[[Floats, Floats], Floats]  # points, steps -> where they lead
 
 FIRST_DAMPING, LEAST_DAMPING = 1e-3, 1e-7  # after a step that loses
 VALLEY = 3e-4  # so little damping means long steps along a ridge, which fall off where it bends
 CAUTION = 1000  # a damped step understates what is left to gain along a flat ridge
+NEAR_TOP = 1e-5  # still to gain
 FEW = 8  # problems for each parameter, past which a batch is solved sooner all at once
 
 
@@ -99,6 +102,8 @@ def maximise(
     upper: Floats | float = np.inf,
     tolerance: float = 1e-12,
     rounds: int = 200,
+    damping: float = 0,
+    move: Move | None = None,
     abandon: Callable[[Maxima, Indices], Flags] | None = None,
 ) -> Maxima:
     """Climb from each row of `starts` until a Newton step promises less than `tolerance`.
@@ -117,6 +122,11 @@ def maximise(
         In the criterion's units.
     rounds : int
         The most steps to try.
+    damping : float
+        Of the first step, as a share of the stiffness.
+    move : callable, optional
+        From points and steps to new points, if the derivatives are in local coordinates. It is
+        trusted to follow the ridges, and to keep within the valid region.
     abandon : callable, optional
         Given all that has been found and the rows still climbing, it picks out those that are not
         worth finishing.
@@ -134,30 +144,37 @@ def maximise(
     array([[0.693147]])
     """
     points = np.array(starts, dtype=float)
-    rows, damp = np.arange(len(points)), np.zeros(len(points))
+    rows, damp = np.arange(len(points)), np.full(len(points), damping / 2)
+    step = partial(_step, lower=lower, upper=upper, move=move)
     with np.errstate(all="ignore"):
         now = criterion(points, rows)
         found = Maxima(points.copy(), now.value.copy(), np.zeros(len(points), dtype=bool))
         going = np.isfinite(now.value)
         for _ in range(rounds):
-            if not going.all():
+            if np.count_nonzero(going) < len(rows):
                 rows, points, damp, now = rows[going], points[going], damp[going], now[going]
-                if not len(rows):
-                    break
-            trial, promise = _step(points, now, damp, lower, upper)
-            new = criterion(trial, rows)
+            if not len(rows):
+                break
+            trial, promise = step(points, now, damp)
             noise = 1e-14 * np.abs(now.value)
             done = promise * (1 + damp * CAUTION) < tolerance + noise
-            # Before judging a step that fell off a ridge, take a cautious one back up its side.
-            off = (new.value - now.value < promise / 2) & (damp > 0) & (damp < VALLEY) & ~done
-            if off.any():
-                back = _step(trial[off], new[off], 30 * damp[off] + VALLEY / 3, lower, upper)[0]
-                trial[off], new[off] = back, criterion(back, rows[off])
+            if move and np.count_nonzero(done) == len(rows):  # the last step needs no check
+                found.at[rows], found.value[rows] = trial, now.value + promise
+                found.converged[rows] = True
+                break
+            new = criterion(trial, rows)
+            if not move:  # before judging a step that fell off a ridge, climb back up its side
+                off = (new.value - now.value < promise / 2) & (damp > 0) & (damp < VALLEY) & ~done
+                if np.count_nonzero(off):
+                    back = step(trial[off], new[off], 30 * damp[off] + VALLEY / 3)[0]
+                    trial[off], new[off] = back, criterion(back, rows[off])
 
             gain = new.value - now.value + noise
             lost = ~(gain >= 0)
             damp[gain > promise / 2] /= 3
-            if lost.any():
+            if move:  # near the top, damping would only cost digits
+                damp[(gain > promise / 2) & (promise < NEAR_TOP)] /= 100
+            if np.count_nonzero(lost):
                 least = np.where(damp[lost], LEAST_DAMPING, FIRST_DAMPING)
                 damp[lost] = np.maximum(damp[lost] * 6, least)
                 trial[lost], new[lost] = points[lost], now[lost]
@@ -169,12 +186,20 @@ def maximise(
 
 
 def _step(
-    points: Floats, now: Surface, damp: Floats, lower: Floats | float, upper: Floats | float
+    points: Floats,
+    now: Surface,
+    damp: Floats,
+    lower: Floats | float,
+    upper: Floats | float,
+    move: Move | None,
 ) -> tuple[Floats, Floats]:
     """Where a damped Newton step leads, and the gain that it promises."""
-    free = np.where(now.gradient > 0, points < upper, points > lower)
+    free = 1 if move else np.where(now.gradient > 0, points < upper, points > lower)
     unit = free / np.sqrt(now.stiffness)
     step = unit * _solve(now.curvature, unit, damp + 1e-13, now.gradient * unit)
+    promise = np.vecdot(step, now.gradient) / 2
+    if move:
+        return move(points, step), promise
     aim = points + step
     trial = np.minimum(np.maximum(aim, lower), upper)
     stopped = np.abs(trial - aim) > 0
@@ -185,7 +210,7 @@ def _step(
         slope = now.gradient[rows] - np.vecdot(curvature, (moved - points[rows])[:, None])
         moved += unit * _solve(curvature, unit, damp[rows] + 1e-13, slope * unit)
         trial[rows] = np.minimum(np.maximum(moved, lower), upper)
-    return trial, np.vecdot(step, now.gradient) / 2
+    return trial, promise
 
 
 def _solve(curvature: Floats, unit: Floats, ridge: Floats, slope: Floats) -> Floats:

@@ -11,33 +11,73 @@ where s is the sample's sd and σ₀ is the recording step over √(2π). The fi
 approximation, the log of the room under a peak, so a spike on a few close values counts for little.
 With equal variances there are no spikes, and it is left out. The second charges a point mass for
 its weight and its place, and BIC charges the same. The answer must also improve on the fit with
-fewer components, as `improves` says; if none does, that fit is the answer. docs/mixtures.md has
-the sources.
+fewer components; if none does, that fit is the answer. docs/mixtures.md has the sources.
 """
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Flags, Floats
-from core.mixture._climb import ROOT_2PI, Peaks, floor
-from core.mixture._constants import APART, COARSE, COPY, FEWEST, FLAT, IDLE, OFF_GRID, SHRINK
-from core.mixture._nodes import Nodes
-
-Height = tuple[Floats | float, Floats]  # a fit's log-likelihood less charges, and its curves
+from core.arrays import Flags, Floats, Indices
+from core.mixture import _constants as c
+from core.mixture._nodes import ROOT_2PI, ROUNDING, Nodes
+from core.mixture._surface import shares
 
 
-def room(at: Floats, equal: bool, spread: Floats | float = 1.0) -> Floats:
-    """The curves' part of the score. Among fits with as many curves, the `spread` is immaterial."""
-    return np.zeros(at.shape[2:]) if equal else 2 * np.add.reduce(np.log(at[2] / spread))
+@dataclass(frozen=True, eq=False)
+class Rule:
+    """The rule for each of some samples. `owners` always says whose each mixture is."""
+
+    data: Nodes
+    equal: bool
+    spread: Floats
+    piles: Floats  # a row for each place where a point mass need not stand apart
+    bars: Floats  # a row of heights and a row of scores, which a fit must pass
+
+    def marks(self, at: Floats, owners: Indices, loglik: Floats) -> Floats:
+        """The heights, which are log L less the charges for point masses, and the scores."""
+        points, spread = at[2] == 0, self.spread[owners]
+        height = loglik - points.sum(axis=0) * charge(self.data[owners].n, spread)
+        room = 2 * np.log(at[2] / spread + points).sum(axis=0)
+        return np.array([height, height if self.equal else height + room])
+
+    def above(self, at: Floats, owners: Indices, loglik: Floats) -> "Rule":
+        """The rule for fits that must improve on these, which have fewer components.
+
+        A fit must be higher. And lest it be a spike, its score must not trail by log n that of the
+        smaller fit with its widest curve counted twice.
+        """
+        height, score = self.marks(np.hstack([at, at.max(axis=1, keepdims=True)]), owners, loglik)
+        bars = self.bars.copy()
+        bars[:, owners] = height + c.IDLE, score - np.log(self.data[owners].n)
+        return replace(self, bars=bars)
+
+    def is_faulty(self, at: Floats, owners: Indices) -> Flags:
+        """Whether a curve is empty or a copy, or a narrow component fails to stand apart."""
+        weights, means, sds = at
+        gaps = np.abs(means - means[:, None]) + np.diag(np.full(len(sds), np.inf))[..., None]
+        faults = np.maximum(gaps, np.abs(sds - sds[:, None])) < c.SLIGHT * sds
+        if np.count_nonzero(narrow := sds <= self.data.floor):
+            narrow &= (sds > 0) | (means != self.piles[:, None, owners]).all(axis=0)
+            faults |= narrow[:, None] & (gaps < c.APART * sds)
+        empty = (self.data[owners].n * weights < c.FEWEST) & (sds > 0)
+        return np.asarray((faults | empty).any(axis=(0, 1)))
+
+    def is_spike(self, nodes: Nodes, at: Floats, owners: Indices) -> Flags:
+        """Whether a curve has shrunk on to one tied value, or on to one bin of a crowd."""
+        if nodes.w.max() < c.FEWEST:  # on an untied value it is empty, and so already faulty
+            return np.zeros(len(owners), dtype=bool)
+        nodes = nodes[owners]
+        (_, means, sds), (low, high) = at[..., None], nodes.edges
+        under = (low < means + c.APART * sds) & (high > means - c.APART * sds) & (nodes.w > 0)
+        least = np.where(nodes.binned & (nodes.n * at[0] > c.CROWD), 4, 2)  # two nodes to a bin
+        free = (at[2] > 0) & (at[2] <= nodes.floor if self.equal else True)
+        return np.asarray((free & (under.sum(axis=-1) < least)).any(axis=0))
 
 
-def charge(n: Floats | float, spread: Floats | float, widths: Floats | float) -> Floats:
+def charge(n: Floats, spread: Floats) -> Floats:
     """A point mass's part of the score, with the sign reversed. No change of units affects it."""
-    return np.asarray(np.log(n * np.maximum(ROOT_2PI * spread / widths, 1)))
-
-
-def scores(peaks: Peaks, equal: bool) -> Floats:
-    """For ranking peaks that have as many curves."""
-    return peaks.loglik if equal else peaks.loglik + room(peaks.at, equal)
+    return np.asarray(np.log(n * np.maximum(ROOT_2PI * spread, 1)))
 
 
 def parameters(curves: int, equal: bool) -> int:
@@ -45,94 +85,51 @@ def parameters(curves: int, equal: bool) -> int:
     return (2 * curves + min(curves, 1) if equal else 3 * curves) - 1
 
 
-def improves(new: Height, old: Height, n: Floats, spread: Floats | float, equal: bool) -> Flags:
-    """Whether the `new` fit is better than the `old`, which has fewer components.
-
-    It must be higher. And lest it be a spike, its score must not trail by log n that of the old
-    fit with its widest curve counted twice.
-    """
-    gain, widest = new[0] - old[0], old[1].max(axis=1, keepdims=True, initial=0)
-    lead = gain + room(new[1], equal, spread) - room(np.hstack([old[1], widest]), equal, spread)
-    return np.asarray((gain > IDLE) & (lead > -np.log(n)))
-
-
-def sound(data: Nodes, peaks: Peaks, rough: bool = False) -> Flags:
-    """Whether each climb ended at a true maximum, where no curve is empty, a copy or a spike."""
-    weights, _, sds = at = peaks.at
-    good = peaks.converged & (data.n * weights.min(axis=0) > FEWEST) & ~spikes(data, at)
-    differences = np.abs(at[1:, :, None] - at[1:, None]).max(axis=0)
-    good &= (differences < COPY * sds).sum(axis=(0, 1)) == len(sds)
-    if not rough:  # short of the top, a ridge may still curve the wrong way
-        free = good & (sds.min(axis=0) > floor(data))
-        good[free] = np.linalg.eigvalsh(peaks.information.T[free])[:, 0] > FLAT
-    return np.asarray(good)
-
-
-def spikes(data: Nodes, at: Floats) -> Flags:
-    """Whether a curve has shrunk to the floor for its own step or class.
-
-    It is no spike if it holds two or more values, and they stand apart from the other curves.
-    """
-    x, steps = data.x, data.widths(at[1])
-    narrow = at[2] <= floor(data) * steps
-    if data.w.ndim == 1 and np.count_nonzero(narrow):
-        reach = APART * steps / ROOT_2PI
-        for j, i in zip(*narrow.nonzero(), strict=True):
-            held = x[slice(*x.searchsorted(at[1, j, i] + np.array([-1, 1]) * reach[j, i]))]
-            narrow[j, i] = len(held) < 2 or not apart(held, np.delete(at[..., i], j, axis=1))
-    return np.asarray(narrow.any(axis=0))
-
-
-def is_chance(data: Nodes, curves: Floats) -> bool:
-    """Whether the likelihood can be compared with others. One curve alone may pass the floor."""
-    return data.limits is not None or bool((curves[2] >= floor(data)).all())
-
-
-def is_coarse(nodes: Nodes, curves: Floats) -> Flags:
+def is_coarse(data: Nodes, at: Floats) -> Flags:
     """Whether the values are rounded so coarsely that a curve's sd should allow for it."""
-    if nodes.limits is not None:
-        return np.zeros(curves.shape[2:], dtype=bool)
-    narrowest = curves[2].min(axis=0, initial=np.inf)
-    coarse = (floor(nodes) <= narrowest) & (narrowest < COARSE)
+    narrowest = _narrowest(at)
+    coarse = (data.floor <= narrowest) & (narrowest < c.COARSE) & (data.limits is None)
     if np.count_nonzero(coarse):  # they must be three or more, some tied, and whole steps apart
-        gaps = np.diff(nodes.x)
-        coarse &= (np.abs(gaps - np.rint(gaps)) < OFF_GRID).all(axis=-1)
-        coarse &= (nodes.w.max(axis=-1) > 1) & ((nodes.w > 0).sum(axis=-1) > 2)
+        on_grid = np.abs((np.diff(data.x) + 0.5) % 1 - 0.5).max(axis=-1) < c.SLIGHT
+        coarse &= on_grid & (data.n > len(data)) & (len(data) > 2)
     return np.asarray(coarse)
 
 
-def overcount(nodes: Nodes, curves: Floats) -> Floats:
-    """The log-likelihood by which narrow curves flatter a grid: their density sums past 1 on it.
+def corrected(at: Floats, coarse: Flags | bool) -> Floats:
+    """With Sheppard's correction, where the rounding is coarse."""
+    return np.array([at[0], at[1], np.sqrt(at[2] ** 2 - ROUNDING * coarse * (at[2] > 0))])
 
-    The sum is Poisson's series, of which one term is enough above the floor.
+
+def comparable(data: Nodes, at: Floats, loglik: Floats) -> Floats:
+    """The log-likelihoods, as logs of true chances.
+
+    On a grid, the density of a curve narrower than a step sums to more or less than 1. Such a fit
+    is judged by the chance of each value's own step, and so is one curve that is below the floor.
     """
-    weights, means, sds = curves
-    phases = 2 * np.pi * (means - nodes.x[..., 0])
-    waves = 2 * weights * np.exp(-2 * (np.pi * sds) ** 2) * np.cos(phases)
-    return np.asarray(nodes.n * np.log1p(np.maximum(waves.sum(axis=0), 0)))
+    narrowest, coarse = _narrowest(at), is_coarse(data, at)
+    rows = (narrowest < np.where(coarse, 1, data.floor * (data.limits is None))).nonzero()[0]
+    if len(rows):
+        own = replace(data[rows], limits=data[rows].edges)
+        loglik[rows] = np.vecdot(shares(own, corrected(at, coarse)[..., rows])[0], own.w)
+    return loglik
 
 
-def apart(values: Floats, curves: Floats) -> bool:
-    """Whether all the values lie far from every curve of one mixture."""
-    return bool((np.abs(values[:, None] - curves[1]) > APART * curves[2]).all())
+def _narrowest(at: Floats) -> Floats:
+    return np.asarray(at[2].min(axis=0, where=at[2] > 0, initial=np.inf))
 
 
+@np.errstate(all="ignore")
 def as_masses(nodes: Nodes, n: Floats, at: Floats) -> tuple[Floats, Floats]:
-    """What would follow if each node were taken from its likeliest curve, to be a point mass.
+    """What would follow if each node were taken from its nearest curve, to be a point mass.
 
-    Returns the gain in log-likelihood, and the node's distance in sds from the curves that are
-    left, with a row for each mixture. Both are estimates, from one step of EM.
+    Returns the gain in score, and the node's distance in sds from what is left of that curve,
+    with a row for each mixture. Both are estimates, from one step of EM.
     """
-    weights, means, sds = at[..., None]
-    z, others = np.abs(nodes.x - means) / sds, np.inf
-    if len(z) > 1:
-        order = (z * z / 2 - np.log(weights / sds)).argsort(axis=0)
-        z, weights, sds = (np.take_along_axis(part, order, 0) for part in (z, weights, sds))
-        others = z[1:].min(axis=0)
-    taken, z, sd = np.maximum(nodes.w, 1), z[0], sds[0]
-    left = np.maximum(n * weights[0] - taken, 1)
-    held = left + taken
-    shrunk = np.maximum(held / left * (1 - taken / left * z * z), SHRINK)
-    gain = taken * (np.log(taken / held * ROOT_2PI * sd) + 0.5)
-    gain += left * np.log(left / held) - left / 2 * np.log(shrunk)
-    return gain, np.minimum(z * held / left / np.sqrt(shrunk), others)
+    distances, n = np.abs(nodes.x - at[1, ..., None]) / at[2, ..., None], n[..., None]
+    nearest, z, taken = distances.argmin(axis=0), distances.min(axis=0), nodes.w
+    weight, _, sd = at[:, nearest, np.arange(at.shape[2])[:, None]]
+    left = np.maximum(n * weight - taken, 1)
+    kept = left / (left + taken)
+    shrunk = np.sqrt(np.maximum((1 - taken / left * z * z) / kept, c.SHRINK))
+    gain = taken * (np.log((1 - kept) * ROOT_2PI * sd) + 0.5) + left * np.log(kept / shrunk)
+    return gain - charge(n, sd), z / (kept * shrunk)

@@ -1,117 +1,142 @@
-"""The search for the best fit under the rule, point masses included.
+"""The search for the best fit of 1, 2, 3, ... components.
 
-Each set of point masses that looks worth having gets a search for curves among the other values.
+The curves are first started directly, which is enough where no rival is then in sight. Otherwise
+they are grown from the fits with one component fewer: by splitting a curve, or by inserting a curve
+or a point mass. Many starts race on wide bins, and the best few finish on fine ones.
 """
-
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats
-from core.mixture import _rule
-from core.mixture._climb import floor
-from core.mixture._constants import BRANCHES
-from core.mixture._curves import Curves, Level
-from core.mixture._nodes import summarise
-from core.mixture.sample import Sample
-
-Masses = tuple[int, ...]  # rows of the sample's distinct values, rising
-
-
-@dataclass(frozen=True, eq=False)
-class Found:
-    """A fit, in units of the step. The curves' weights are shares of what the masses leave."""
-
-    masses: Masses
-    curves: Floats
-    level: Level | None  # None if there are only point masses
-    loglik: float
-    overcount: float | None  # in that, if the values are coarsely rounded
-    height: float  # the log-likelihood less any overcount, and less the masses' charges
+from core.arrays import Floats, Indices
+from core.mixture import _constants as c
+from core.mixture import _starts
+from core.mixture._nodes import ROOT_2PI, Bins, heaps
+from core.mixture._race import Peaks, leads, race
+from core.mixture._rule import Rule, comparable, parameters
+from core.mixture._starts import Starts
 
 
 class Search:
-    """The best fit of a sample with each number of components, found when first asked for."""
+    """The peaks of one sample, found when first asked for; or of many, up to two components."""
 
-    def __init__(self, sample: Sample, equal: bool) -> None:
-        self.sample, self.data, self.equal = sample, sample.nodes, equal
-        self.whole = Curves(sample.summary, equal)
-        self._best: dict[int, Found | None] = {1: self.found((), self.whole.level(1))}
-        self._levels: dict[Masses, dict[int, Level]] = {}
+    def __init__(self, bins: Bins, equal: bool) -> None:
+        data, base = bins.data, bins.base
+        at = _starts.estimated(base.x, base.w.reshape(1, -1, len(base)))
+        self.bins, self.all = bins, np.arange(at.shape[2])
+        piles = np.where(heaps(data)[..., [0, -1]], data.x[..., [0, -1]], np.nan).reshape(-1, 2)
+        self.rule = Rule(data, equal, at[2, 0], piles.T, np.full(piles.T.shape, -np.inf))
+        loglik = comparable(data, at, -data.n * (np.log(ROOT_2PI * at[2, 0]) + 0.5))
+        self._levels = {1: Peaks(at, self.all, loglik, loglik, loglik)}
+        if data.limits is not None:  # only values have that closed form
+            self._levels[1] = self.polish(self.rule, at, self.all)
 
-    def best(self, components: int) -> Found | None:
-        """None if no fit with so many improves on fewer."""
-        if components not in self._best:
-            self._best[components] = self._choose(components)
-        return self._best[components]
+    def level(self, k: int) -> Peaks:
+        """Each sample's best few peaks, in order. It has at least one, if not an admitted one."""
+        data = self.bins.data
+        if k == len(data) and data.limits is None:  # nothing is left for a curve
+            at = np.array([data.w / data.n[..., None], data.x, 0 * data.x]).reshape(3, -1, k).mT
+            return self.polish(self.rule, at, self.all)
+        if k not in self._levels:
+            self._levels[k] = (self._two() if k == 2 else self._several(k)).best(c.PARENTS)
+        return self._levels[k]
 
-    def at_most(self, components: int) -> Found:
-        return self.best(components) or self.at_most(components - 1)
+    def _two(self) -> Peaks:
+        base, one, rule = self.bins.base, self.level(1), self._above(1)
+        starts, owners = _starts.pairs(base.x, base.w, one.at[:, 0], rule.equal)
+        starts = _starts.estimated(base[owners].x, _starts.parts_of(base[owners], starts))
+        found = self.polish(rule, starts, owners)
+        # A rival start promises about half of what it gains once its curves have moved.
+        least = np.maximum(leads(rule, owners, found.score) - one.loglik, 0) / 2 - c.MARGIN
+        inserted = self._inserted(one, least)
+        if not len(doubts := np.unique(inserted[1])):
+            return found
+        split, into = _starts.splits(one.at[..., doubts], rule.equal)
+        return found + self.contest(rule, *_starts.joined(inserted, (split, doubts[into])))
 
-    def rest(self, masses: Masses) -> Curves:
-        """The search among the other values. Only its results are kept, to spare memory."""
-        if not masses:
-            return self.whole
-        curves = Curves(summarise(self.data.without(list(masses))), self.equal)
-        curves.levels = self._levels.setdefault(masses, curves.levels)
-        return curves
-
-    def found(self, masses: Masses, level: Level | None) -> Found:
-        curves = level.peaks.at[..., 0] if level else np.empty((3, 0))
-        loglik = height = float(level.peaks.loglik[0]) if level else 0.0
-        if masses:
-            counts, n = self.data.w[list(masses)], self.data.n
-            counts = np.append(counts, n - counts.sum()) if level else counts
-            loglik += float(counts @ np.log(counts / n))
-            widths = self.data.widths(self.data.x[list(masses)])
-            height = loglik - float(_rule.charge(n, self.whole.spread, widths).sum())
-        overcount = None
-        if level and _rule.is_coarse(self.data, curves):
-            overcount = float(_rule.overcount(self.data, curves) * level.nodes.n / self.data.n)
-        return Found(masses, curves, level, loglik, overcount, height - (overcount or 0))
-
-    def _choose(self, components: int) -> Found | None:
-        if components == len(self.data):  # nothing is left for a curve
-            return self.found(tuple(range(components)), None) if self.data.limits is None else None
-        if 2 * components <= len(self.data) and self.whole.level(components).certain:
-            return self.found((), self.whole.level(components))
-        fewer, spread = self.at_most(components - 1), self.whole.spread
-        old = fewer.height if _rule.is_chance(self.data, fewer.curves) else -np.inf, fewer.curves
-        better = [
-            fit
-            for fit in self._candidates(components, fewer.masses)
-            if _rule.improves((fit.height, fit.curves), old, self.data.n, spread, self.equal)
-        ]
-        return max(
-            better,
-            key=lambda f: f.height + float(_rule.room(f.curves, self.equal, spread)),
-            default=None,
+    def _several(self, k: int) -> Peaks:
+        base, spread = self.bins.base, self.rule.spread[0]
+        direct = _starts.slices(base, k)
+        found = self.contest(
+            self.rule, direct, np.zeros(direct.shape[2], dtype=int), light=True
+        ).best()
+        weight, _, sd = found.at.min(axis=(1, 2))
+        # What it would cost to move a curve elsewhere, less the room that it might gain there.
+        cost = base.n * weight * found.firmness[0] / 2 - 2 * np.log(spread / sd)
+        if cost > 0 and self.unexplained(found.at) < min(cost, c.EXPLAINED):
+            return found
+        light = self._is_surplus(k)
+        parents = self.level(k - 1).best(1 if light else c.PARENTS)
+        least = np.full(len(parents.owners), -np.log(base.n))
+        inserted = self._inserted(parents, least)[0]
+        split = _starts.splits(parents.at, self.rule.equal)[0]
+        scattered = _starts.scattered(base, k, spread, 0 if light else c.SCATTERED)
+        starts = np.concatenate([found.at, inserted, split, scattered], axis=2)
+        guides = np.hstack([parents.at.reshape(3, -1), inserted[:, -1]])
+        return self.contest(
+            self._above(k - 1), starts, np.zeros(starts.shape[2], dtype=int), guides, light
         )
 
-    def _candidates(self, components: int, known: Masses) -> Iterator[Found]:
-        """The fits with no point masses, with those `known`, and with the likeliest others."""
-        gains: dict[Masses, float] = {(): np.inf, known: np.inf}
-        for _ in range(BRANCHES):
-            masses = max(gains, key=gains.__getitem__)
-            if gains[masses] == -np.inf:
-                break
-            gains[masses], k = -np.inf, components - len(masses)
-            curves = self.rest(masses)
-            most = len(curves.summary.data) // 2  # a curve needs two distinct values
-            if k <= most:
-                yield from self._beside(masses, curves, k)
-            for gain, row in curves.strays(curves.level(min(k - 1, most)).parents) if k > 1 else ():
-                own = int(self.data.x.searchsorted(curves.summary.data.x[row]))
-                gains.setdefault(tuple(sorted((*masses, own))), gain)
+    def _is_surplus(self, k: int) -> bool:
+        """Whether the last few components before this one did not repay their parameters."""
+        if (fewer := k - 1 - c.SURPLUS) < 2:
+            return False
+        added = parameters(k - 1, self.rule.equal) - parameters(fewer, self.rule.equal)
+        gain = self.level(k - 1).loglik[0] - self.level(fewer).loglik[0]
+        return bool(2 * gain < added * np.log(self.bins.data.n))
 
-    def _beside(self, masses: Masses, curves: Curves, k: int) -> Iterator[Found]:
-        """The best k curves from which these point masses stand apart, if there are any."""
-        level = curves.level(k)
-        if k == 1 and curves.spread <= floor(self.data):  # it must now keep to the floor
-            level = curves.polish(level.peaks.at)
-        inner = [row for row in masses if row not in self.sample.summary.end_heaps]
-        for i in range(len(level.peaks)):
-            if not inner or _rule.apart(self.data.x[inner], level.peaks.at[..., i]):
-                yield self.found(masses, replace(level, peaks=level.peaks[i:]) if i else level)
-                return
+    def _above(self, k: int) -> Rule:
+        """The rule for a fit that must improve on the best with k components or fewer."""
+        best, rule = self.level(k).best(), self.rule
+        if not (admitted := np.isfinite(best.score)).all():
+            best, rule = best[admitted], self._above(k - 1) if k > 1 else rule
+        return rule.above(best.at, best.owners, best.loglik)
+
+    def _inserted(self, parents: Peaks, least: Floats) -> Starts:
+        """The parents, with each new curve or point mass that promises more than `least`."""
+        at, owners = parents.at, parents.owners
+        curves = _starts.Shortfall(self.bins, at, owners).insertions(least, self.rule.equal)
+        points = _starts.masses(self.bins, at, owners, self.rule.piles, least)
+        starts, into = _starts.joined(curves, points)
+        return starts, owners[into]
+
+    def unexplained(self, at: Floats) -> float:
+        """The most that further components could add to one mixture's log-likelihood."""
+        strays = _starts.masses(self.bins, at, self.all, self.rule.piles, np.zeros(1))[1]
+        return np.inf if len(strays) else _starts.Shortfall(self.bins, at, self.all).unexplained()
+
+    def contest(
+        self,
+        rule: Rule,
+        starts: Floats,
+        owners: Indices,
+        guides: Floats | None = None,
+        light: bool = False,
+    ) -> Peaks:
+        """Race on wide bins that suit the `guides`, or else the starts, and polish the best."""
+        nodes, guides = self.bins.base, starts if guides is None else guides
+        if len(self.bins.starts) < len(self.bins.data):
+            grain = c.WIDE / np.clip((nodes.n / c.EXACT) ** 0.25, 1, 2)  # the error is n × grain⁴
+            nodes = self.bins.fine(guides) if starts.shape[1] == 2 else nodes
+            nodes = nodes.resolving(guides, float(grain))
+        waiting = race(rule, nodes, starts, owners, rough=True)
+        waiting = waiting.best(c.LAP if light else len(owners))
+        done = waiting[:0]
+        while len(waiting.owners):  # until the rest are well behind one that the rule admits
+            near = waiting.best(1 if light else c.PARENTS, c.MARGIN)
+            done += self.polish(rule, near.at, near.owners)
+            waiting = waiting[~np.isin(waiting.loglik, near.loglik)]
+            behind = (
+                waiting.score <= leads(rule, done.owners, done.score)[waiting.owners] - c.MARGIN
+            )
+            done, waiting = done + waiting[behind], waiting[~behind]
+        return done
+
+    def polish(self, rule: Rule, at: Floats, owners: Indices) -> Peaks:
+        """Climb to the top on nodes that suit the starts, and again if those may not suit it."""
+        for _ in range(c.LAP):
+            nodes, start = self.bins.fine(at), at
+            found = race(rule, nodes, at, owners, rough=False)
+            at = found.at
+            if not (nodes.binned and (np.abs(at[1:] - start[1:]) > c.WIDE * at[2]).any()):
+                break
+        return found

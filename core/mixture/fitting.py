@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 from core import display, dissection, inputs
 from core.checks import DataError
 from core.curves import Mixture
-from core.mixture import _rule, _starts
-from core.mixture._search import Found, Search
+from core.mixture import _rule
+from core.mixture._search import Search
 from core.mixture.results import Fit
-from core.mixture.sample import observed
+from core.mixture.sample import Sample, observed
 
 MOST_COMPONENTS = 9
 Model = tuple[int, bool]  # components, and whether their variances are equal
@@ -61,21 +61,24 @@ def fit(
     (array([0.4, 0.5, 0.1]), array([  2.1,   8.5, 999. ]), array([0.7 , 0.91, 0.  ]))
     """
     size = checked_components(2 if components is None else components)
-    search = Search(observed(values, counts), bool(equal_variance))
+    sample = observed(values, counts)
+    search = Search(sample.bins, bool(equal_variance))
     if start is not None:
-        found = _from_start(search, start, components)
-        return Fit.of(search.sample, found, search.equal, 0)
-    distinct, classes = len(search.sample.values), search.sample.classes is not None
-    found = search.at_most(min(size, distinct))
-    short = (
-        len(found.masses) + found.curves.shape[1] < size
-        and classes
-        and _rule.parameters(size, search.equal) >= distinct
-    )
-    if size > distinct or short:
+        return _from_start(sample, search, start, components)
+    distinct, classes = len(sample.values), sample.classes is not None
+    if size > distinct or (classes and _rule.parameters(size, search.rule.equal) >= distinct):
         what = "classes with observations" if classes else "distinct values"
         raise DataError(f"{distinct} {what} are too few for {size} components")
-    return Fit.of(search.sample, found, search.equal, size)
+    return answer(sample, search, size, size)
+
+
+def answer(sample: Sample, search: Search, k: int, asked: int = 0, row: int = 0) -> Fit:
+    """The best fit with k components or fewer. `row` is the sample's place in the search."""
+    peaks = search.level(k)
+    best = int(peaks.owners.searchsorted(row))
+    if np.isinf(peaks.score[best]):
+        return answer(sample, search, k - 1, asked, row)
+    return Fit.of(sample, search.rule, peaks, best, asked)
 
 
 def checked_components(components: int) -> int:
@@ -85,8 +88,7 @@ def checked_components(components: int) -> int:
     return int(components)
 
 
-def _from_start(search: Search, start: Mixture, components: int | None) -> Found:
-    sample = search.sample
+def _from_start(sample: Sample, search: Search, start: Mixture, components: int | None) -> Fit:
     given = (start.weights, start.means, start.sds) if isinstance(start, Mixture) else start
     at = inputs.numbers(given, "the starting weights, means and sds").copy()
     if at.ndim != 2 or len(at) != 3 or components not in (None, at.shape[1]):
@@ -97,18 +99,15 @@ def _from_start(search: Search, start: Mixture, components: int | None) -> Found
     rows = np.abs(sample.values[:, None] - at[1, at[2] == 0]).argmin(axis=0)
     if (np.abs(sample.values[rows] - at[1, at[2] == 0]) > sample.step / 2).any():
         raise DataError("a point mass in the start must be at one of the values")
-    masses, (weights, means, sds) = tuple(np.unique(rows).tolist()), at[:, at[2] > 0]
-    at = np.array(
-        [weights / weights.sum(), (means - sample.origin) / sample.step, sds / sample.step]
-    )
-    if len(sample.values) - len(masses) >= 2 * len(weights):
-        level = search.rest(masses).polish(_starts.pooled(at[..., None], search.equal))
-        if level.peaks:
-            return search.found(masses, level)
-    raise DataError(
-        "the climb from this start reaches no maximum: a curve shrinks on to one value, empties "
-        "or copies another. Try another start, or none"
-    )
+    at = np.array([at[0] / at[0].sum(), (at[1] - sample.origin) / sample.step, at[2] / sample.step])
+    at[1, at[2] == 0] = sample.nodes.x[rows]
+    peak = search.polish(replace(search.rule, piles=at[1:2].T), at[..., None], search.all)
+    if np.isinf(peak.score[0]):
+        raise DataError(
+            "the climb from this start reaches no maximum: a curve shrinks on to one value, "
+            "empties or copies another. Try another start, or none"
+        )
+    return Fit.of(sample, search.rule, peak, 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,10 +121,10 @@ class Selection:
     best : Fit
         Of the models tried, the one with the lowest BIC.
     tried : dict
-        Every model fitted so far. `select` stops once the best leaves too little unexplained for
-        any larger model to repay its parameters.
+        `select` stops once the best leaves too little unexplained for any larger model to repay
+        its parameters.
     fits : dict
-        The whole table, which is fitted when first asked for. It adds to those `tried`.
+        The whole table, which is fitted when first asked for.
 
     Examples
     --------
@@ -133,49 +132,25 @@ class Selection:
     [(1, True), (2, True), (6, True)]
     """
 
-    _searches: dict[bool, Search]
-    _fitted: dict[Model, Fit | None]
-
-    @property
-    def tried(self) -> dict[Model, Fit]:
-        order = sorted(self._fitted, key=lambda model: (not model[1], model[0]))
-        return {model: found for model in order if (found := self._fitted[model])}
-
-    @property
-    def best(self) -> Fit:
-        return min(self.tried.values(), key=lambda found: found.bic)
+    best: Fit
+    tried: dict[Model, Fit]
+    _searches: dict[Model, Search]  # of every model, in the table's order
 
     @cached_property
-    def fits(self) -> dict[Model, Fit]:
-        for model in self._models():
-            self._fit(model)
-        return self.tried
-
-    def _models(self) -> list[Model]:
-        """Those with the fewest parameters first."""
-        sample = next(iter(self._searches.values())).sample
-        sizes = range(1, min(MOST_COMPONENTS, len(sample.values)) + 1)
-        return sorted(
-            ((k, e) for e in self._searches for k in sizes), key=lambda m: _rule.parameters(*m)
-        )
-
     @np.errstate(all="ignore")
-    def _fit(self, model: Model) -> None:
-        if model not in self._fitted:
-            search = self._searches[model[1]]
-            found = search.best(model[0])
-            self._fitted[model] = None
-            if found and _rule.is_chance(search.data, found.curves):
-                self._fitted[model] = Fit.of(search.sample, found, model[1], 0)
+    def fits(self) -> dict[Model, Fit]:
+        fits = {
+            model: self.tried.get(model) or answer(self.best.observed, search, model[0])
+            for model, search in self._searches.items()
+        }
+        return {model: found for model, found in fits.items() if len(found.means) == model[0]}
 
     def __repr__(self) -> str:
-        tried, best = self.tried, self.best
-
         def bic(k: int, equal: bool) -> str | None:
-            found = tried.get((k, equal))
-            return f"{found.bic:.2f}{' *' if found is best else '  '}" if found else None
+            found = self.tried.get((k, equal))
+            return f"{found.bic:.2f}{' *' if found is self.best else '  '}" if found else None
 
-        sizes = sorted({k for k, _ in tried})
+        sizes = sorted({k for k, _ in self.tried})
         rows: list[list[display.Cell]] = [[k, bic(k, True), bic(k, False)] for k in sizes]
         return display.table(["components", "BIC, equal sd", "BIC, unequal sd"], rows)
 
@@ -205,9 +180,11 @@ def select(
     """
     sample = observed(values, counts)
     kinds = (True, False) if equal_variance is None else (bool(equal_variance),)
-    chosen = Selection({equal: Search(sample, equal) for equal in kinds}, {})
+    searches, sizes = [Search(sample.bins, equal) for equal in kinds], range(1, MOST_COMPONENTS + 1)
+    models = {(k, it.rule.equal): it for it in searches for k in sizes[: len(sample.values)]}
+    tried: dict[Model, Fit] = {}
     best, lacking = None, np.inf
-    for k, equal in chosen._models():
+    for k, equal in sorted(models, key=lambda model: _rule.parameters(*model)):
         if best and k > len(best.means) + 1 and len(sample.values) > 2 * MOST_COMPONENTS:
             masses = len(best.point_masses)
             spent = _rule.parameters(len(best.means) - masses, best.equal_variance)
@@ -215,13 +192,13 @@ def select(
             # Equal curves are quick to fit, and a row of them is what `lacking` most understates.
             if price > (2 * lacking if equal else lacking):
                 continue
-        chosen._fit((k, equal))
-        if chosen.tried and chosen.best is not best:
-            best = chosen.best
-            found, search = best._found, chosen._searches[best.equal_variance]
-            if found.level:
-                lacking = search.rest(found.masses).unexplained(found.curves[..., None])
-    return chosen
+        found = answer(sample, models[k, equal], k)
+        if len(found.means) == k:
+            tried[k, equal] = found
+            if not best or found.bic < best.bic:
+                best, lacking = found, models[k, equal].unexplained(found._at[..., None])
+    assert best
+    return Selection(best, {model: tried[model] for model in models if model in tried}, models)
 
 
 def moments(values: Any, *, counts: ArrayLike | None = None) -> dissection.Dissection:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,10 @@ from core._batches import in_batches
 from core.arrays import Floats
 from core.checks import DataError
 from core.curves import Mixtures
-from core.mixture import _rule, _starts
-from core.mixture._climb import floor
-from core.mixture._constants import BINS, CELLS, LAP, ROUNDING
-from core.mixture._curves import best_of
-from core.mixture._nodes import Nodes
+from core.mixture import _starts
+from core.mixture._constants import BINS, CELLS, WIDE
+from core.mixture._nodes import ROUNDING, Bins, Nodes
+from core.mixture._search import Search
 from core.mixture.results import Errors, Fit, natural
 
 MOST_REPLICATES = 1_000_000
@@ -91,18 +90,14 @@ def bootstrap(
     if replicates not in range(2, MOST_REPLICATES + 1):
         raise DataError(f"replicates must be from 2 to {MOST_REPLICATES:,}, not {replicates!r}")
     source = rng if isinstance(rng, np.random.RandomState) else inputs.generator(rng)
-    key, found = np.frombuffer(source.bytes(16), dtype="<u4"), fit._found
-    nodes = found.level.nodes if found.level else Nodes(np.empty(0), np.empty(0))
-    if len(nodes) > BINS:
-        with np.errstate(all="ignore"):
-            nodes = nodes.resolving(found.curves)
-    chances = np.append(nodes.w, fit.observed.counts[list(found.masses)])
+    key, nodes = np.frombuffer(source.bytes(16), dtype="<u4"), fit.observed.bins.fine(fit._at)
+    nodes = nodes.resolving(fit._at, WIDE) if len(nodes) > BINS else nodes
 
     def draw(batch: slice) -> Floats:
         # A stream for each batch, whichever thread takes it, and of the kind that numpy has frozen.
         stream = np.random.RandomState(np.append(key, batch.start))
         size = batch.stop - batch.start
-        return stream.multinomial(fit.n, chances / chances.sum(), size).astype(float)
+        return stream.multinomial(fit.n, nodes.w / nodes.n, size).astype(float)
 
     return _refit(fit, nodes, draw, int(replicates), progress)
 
@@ -127,7 +122,7 @@ def refit(fit: Fit, counts: ArrayLike) -> Bootstrap:
     array([[4.75],
            [2.  ]])
     """
-    data, table, masses = fit.observed.nodes, inputs.frequencies(counts), list(fit._found.masses)
+    data, table = fit.observed.nodes, inputs.frequencies(counts)
     if table.ndim != 2 or table.shape[1] != len(data) or not 1 <= len(table) <= MOST_REPLICATES:
         raise DataError(
             f"counts must have from 1 to {MOST_REPLICATES:,} rows of {len(data)}, one for each "
@@ -135,41 +130,36 @@ def refit(fit: Fit, counts: ArrayLike) -> Bootstrap:
         )
     if not table.any(axis=1).all():
         raise DataError("a row of the counts is all zeros")
-    columns = np.append(np.delete(np.arange(len(data)), masses), masses).astype(np.intp)
-    return _refit(fit, data.without(masses), lambda rows: table[rows][:, columns], len(table), None)
+    return _refit(fit, data, table.__getitem__, len(table), None)
 
 
+@np.errstate(all="ignore")
 def _refit(
     fit: Fit, nodes: Nodes, draw: Callable[[slice], Floats], total: int, progress: Progress | None
 ) -> Bootstrap:
-    """`draw` gives counts of the `nodes`, followed by those of the point masses."""
-    found, equal, k = fit._found, fit.equal_variance, fit._found.curves.shape[1]
-    first = found.curves[..., None]
-    on_floor = found.curves[2].min(initial=np.inf) <= floor(nodes)  # too narrow to measure
-    if found.level and k > 1 and not on_floor:
-        rivals = found.level.parents[..., 1:LAP]
-        first = np.concatenate([first, rivals, _starts.resplits(found.curves, equal)], axis=2)
+    """Climb from the fit, and from new splits of the best fit with one curve fewer."""
+    k, equal, parent = len(fit.means), fit.equal_variance, None
+    if k > 1 and fit.sds.all():
+        parent = Search(fit.observed.bins, equal).level(k - 1).at[..., :1]
 
     @np.errstate(all="ignore")
     def work(batch: slice) -> Floats:
-        counts = draw(batch)
-        each = Nodes(nodes.x, counts[:, : len(nodes)], nodes.limits)
-        at = np.empty((3, 0, len(counts)))
-        good = np.ones(len(counts), dtype=bool)
-        if k == 1 and nodes.limits is None:
-            at = _starts.single(each)
-            good = at[2, 0] ** 2 > ROUNDING * bool(fit.rounding)
-        elif k:
-            owners = np.arange(len(counts)).repeat(first.shape[2])
-            best = best_of(each, np.tile(first, len(counts)), owners, equal, 0)
-            at, good = best.at, best.converged if on_floor else _rule.sound(each, best)
-        shares = (counts[:, len(nodes) :] / counts.sum(axis=1, keepdims=True))[good].T
-        curves = _matched(at[..., good], found.curves)
-        return natural(fit.observed, curves, shares, list(found.masses), bool(fit.rounding))
+        each = Nodes(nodes.x, draw(batch), nodes.limits)
+        search = Search(Bins(each), equal)
+        if k == 1:
+            at = search.level(1).at
+            return at[..., at[2, 0] ** 2 > ROUNDING * bool(fit.rounding)]
+        starts, owners = np.tile(fit._at[..., None], len(each.w)), search.all
+        rule = replace(search.rule, piles=starts[1], spread=np.ones(len(owners)))
+        if parent is not None and parent[2].all():
+            split = _starts.splits(np.tile(parent, len(owners)), equal, each)
+            starts, owners = _starts.joined((starts, owners), split)
+        peaks = search.contest(rule, starts, owners, light=True).best()
+        return _matched(peaks.at[..., np.isfinite(peaks.score)], fit._at)
 
-    size, parts = max(1, 2 * CELLS // max(first[0].size * len(nodes), BINS)), []
+    size, parts = 1 + CELLS // max(k * k * len(nodes), BINS), []
     for done, part in enumerate(in_batches(work, total, size), 1):
-        parts.append(part[:, fit._order])
+        parts.append(natural(fit.observed, part, bool(fit.rounding)))
         if progress:
             progress(min(done * size, total), total)
     weights, means, sds = np.concatenate(parts, axis=2).mT

@@ -9,19 +9,16 @@ from functools import cached_property
 import numpy as np
 
 from core import display, goodness, newton
-from core.arrays import Floats, Indices
+from core.arrays import Flags, Floats, Indices
 from core.checks import DataError
 from core.curves import Mixture
-from core.inference import Inference, Likelihood, Parameter, Scale
+from core.inference import SAME, Inference, Likelihood, Parameter, Scale
 from core.mixture import _rule
-from core.mixture._climb import floor, surface
-from core.mixture._constants import APART, FLIMSY, ROUNDING
-from core.mixture._nodes import Nodes, stands_out
-from core.mixture._search import Found
+from core.mixture._constants import APART, FEW
+from core.mixture._nodes import ROUNDING, Nodes, heaps
+from core.mixture._race import Peaks
+from core.mixture._surface import plain_surface
 from core.mixture.sample import Sample
-
-LEAST_EXPECTED = 5  # in a cell of the test of fit, as is usual
-NAMED = 5  # heaps, in a note
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +56,7 @@ class Goodness:
     cells: int
 
     def __repr__(self) -> str:
-        pooled = f" ({self.cells} cells, each expecting {LEAST_EXPECTED} or more)"
+        pooled = f" ({self.cells} cells, each expecting {FEW} or more)"
         return goodness.describe(self.chi2, self.df, self.p) + pooled * (self.p is not None)
 
 
@@ -103,48 +100,45 @@ class Fit(Inference, Mixture):
     equal_variance: bool
     rounding: float | None
     observed: Sample
-    _found: Found
-    _order: Indices  # that puts the curves, followed by the point masses, in order of mean
+    _at: Floats  # the weights, means and sds in steps, as the search found them
     _asked: int
 
     @staticmethod
-    def of(sample: Sample, found: Found, equal: bool, asked: int) -> Fit:
-        """What the search found, in the user's units."""
-        n, curves, rows = float(sample.nodes.n), found.curves, list(found.masses)
-        coarse = found.overcount is not None
-        table = natural(sample, curves, sample.counts[rows] / n, rows, coarse)
-        order = table[1].argsort(kind="stable")
-        per_step = n * np.log(sample.step) if sample.classes is None else 0.0
-        bic = _rule.parameters(curves.shape[1], equal) * np.log(n) - 2 * (found.height - per_step)
-        weights, means, sds = table[:, order]
-        loglik = float(found.loglik - (found.overcount or 0) - per_step)
-        rest = round(n), equal, sample.step if coarse else None, sample, found, order, asked
-        return Fit(weights, means, sds, loglik, float(bic), *rest)
+    def of(sample: Sample, rule: _rule.Rule, peak: Peaks, row: int, asked: int = 0) -> Fit:
+        """One of the peaks that a search found, in the user's units."""
+        at, data = peak.at[:, peak.at[1, :, row].argsort(), row], sample.nodes
+        coarse, curves = bool(_rule.is_coarse(data, at)), int(np.count_nonzero(at[2]))
+        loglik = float(peak.loglik[row] - data.n * np.log(sample.step) * (sample.classes is None))
+        charges = (at.shape[1] - curves) * _rule.charge(data.n, rule.spread[peak.owners[row]])
+        bic = float(_rule.parameters(curves, rule.equal) * np.log(data.n) + 2 * (charges - loglik))
+        (weights, means, sds), step = natural(sample, at, coarse), sample.step if coarse else None
+        n = int(data.n)
+        return Fit(weights, means, sds, loglik, bic, n, rule.equal, step, sample, at, asked)
 
     @cached_property
     def se(self) -> Errors:
-        peak, size, k = self._peak, len(self.means), self._found.curves.shape[1]
-        errors = np.sqrt(peak.observed_covariance.diagonal())
-        errors[size:][~peak.inside[size:]] = np.nan  # an sd on the floor
-        sds, table = self._found.curves[2], np.zeros((3, size))
-        table[0], table[1, :k] = errors[:size], self.observed.step * errors[size : size + k]
-        table[2, :k] = self.observed.step * errors[size + k :] * sds**2
-        table[2, :k] /= np.sqrt(sds**2 - ROUNDING * bool(self.rounding))
-        return Errors(*table[:, self._order])
+        errors, step = np.sqrt(self._peak.observed_covariance.diagonal()), self.observed.step
+        weights, means, log_sds = errors[self._coordinates]
+        log_sds[~self._peak.inside[self._coordinates[2]]] = np.nan  # on the floor
+        curves = self.sds > 0
+        sds = np.divide(log_sds * (step * self._at[2]) ** 2, self.sds, 0 * self.sds, where=curves)
+        return Errors(weights, step * means * curves, sds)
 
     @cached_property
     def point_masses(self) -> tuple[tuple[float, int], ...]:
-        return self._named(list(self._found.masses))
+        return self._named(np.isin(self.observed.values, self.means[self.sds == 0]))
 
     @cached_property
     def heaps(self) -> tuple[tuple[float, int], ...]:
         sample = self.observed
-        rows = np.setdiff1d(sample.summary.heaps, self._found.masses)
-        due = np.maximum(self.n * sample.step * self.density(sample.values[rows]), 1)
-        return self._named(rows[stands_out(sample.counts[rows], due, len(sample.values))].tolist())
+        tied, due = sample.counts > 1, np.ones(len(sample.values))
+        due[tied] = self.n * sample.step * self.density(sample.values[tied])
+        heaped = heaps(sample.nodes, due) & ~np.isin(sample.values, self.means[self.sds == 0])
+        return self._named(heaped)
 
-    def _named(self, rows: list[int]) -> tuple[tuple[float, int], ...]:
-        return tuple((float(self.observed.values[i]), int(self.observed.counts[i])) for i in rows)
+    def _named(self, rows: Flags) -> tuple[tuple[float, int], ...]:
+        values, counts = self.observed.values[rows], self.observed.counts[rows].astype(int)
+        return tuple(zip(values.tolist(), counts.tolist(), strict=True))
 
     @cached_property
     def goodness(self) -> Goodness | None:
@@ -154,10 +148,10 @@ class Fit(Inference, Mixture):
         _, upper, counts = self.observed.classes
         cuts = [(0.0, 0.0)]
         for seen, due in zip(counts.cumsum()[:-1], self.n * self.cdf(upper[:-1]), strict=True):
-            if min(due - cuts[-1][1], self.n - due) >= LEAST_EXPECTED:
+            if min(due - cuts[-1][1], self.n - due) >= FEW:
                 cuts.append((seen, due))
         chi2 = float(goodness.chi2(*np.diff([*cuts, (self.n, self.n)], axis=0).T))
-        fitted = _rule.parameters(self._found.curves.shape[1], self.equal_variance)
+        fitted = _rule.parameters(int((self.sds > 0).sum()), self.equal_variance)
         df = max(len(cuts) - 1 - fitted - 2 * len(self.point_masses), 0)
         return Goodness(chi2, df, goodness.p_value(chi2, df), len(cuts))
 
@@ -180,7 +174,7 @@ class Fit(Inference, Mixture):
                 yield f"Component {j} is a point mass: {what} {where} {value:.10g}."
             elif np.isnan(error):
                 yield f"Component {j} is too narrow for the data to measure: its sd may be less."
-            elif k > 1 and weight * self.n < FLIMSY:
+            elif k > 1 and round(weight * self.n) < FEW:
                 yield f"Component {j} rests on only about {weight * self.n:.0f} observations."
         if self.point_masses and self.sds.any():
             yield (
@@ -189,27 +183,24 @@ class Fit(Inference, Mixture):
             )
 
     def _on_values(self) -> Iterator[str]:
-        sample, found = self.observed, self._found
         if self.heaps:
-            largest = sorted(sorted(self.heaps, key=lambda heap: -heap[1])[:NAMED])
+            largest = sorted(sorted(self.heaps, key=lambda heap: -heap[1])[:FEW])
             listed = ", ".join(f"{value:.10g} ({count:,} times)" for value, count in largest)
-            more = f" and {len(self.heaps) - NAMED:,} more" * (len(self.heaps) > NAMED)
+            more = f" and {len(self.heaps) - FEW:,} more" * (len(self.heaps) > FEW)
             yield f"Ties heap up at {listed}{more}. They are fitted as ordinary values."
         if self.rounding:
             yield (
                 f"The values are rounded to steps of {self.rounding:.4g}, which is coarse beside "
                 "a curve, so the sds have Sheppard's correction."
             )
-        ends = [i for i in (0, len(sample.values) - 1) if sample.counts[i] < FLIMSY]
-        if found.level and (rows := sorted(set(ends) - set(found.masses))):
-            lone = Nodes(sample.nodes.x[rows], sample.counts[rows])
-            gains, distances = _rule.as_masses(lone, found.level.nodes.n, found.curves[..., None])
-            gains -= _rule.charge(self.n, found.curves[2].max(), 1)
-            for value in sample.values[rows][(gains[0] > 0) & (distances[0] > APART)]:
-                yield (
-                    f"An outlier at {value:.10g} is in the fit, and may distort it. One more "
-                    "component could give it a point mass of its own."
-                )
+        ends = Nodes(self.observed.nodes.x[[0, -1]], self.observed.counts[[0, -1]])
+        gains, distances = _rule.as_masses(ends, self.observed.nodes.n, self._at[..., None])
+        strays = (gains[0] > 0) & (distances[0] > APART) & (ends.w < FEW)
+        for value in self.observed.values[[0, -1]][strays]:
+            yield (
+                f"An outlier at {value:.10g} is in the fit, and may distort it. One more "
+                "component could give it a point mass of its own."
+            )
 
     def _summary(self) -> display.Summary:
         columns = self.weights, self.se.weights, self.means, self.se.means, self.sds, self.se.sds
@@ -219,9 +210,14 @@ class Fit(Inference, Mixture):
         header = ["component", "weight", "se", "mean", "se", "sd", "se"]
         return display.Summary("", header, rows, notes)
 
+    @property
+    def _coordinates(self) -> Indices:
+        """Where each weight, mean and log sd stands among the likelihood's coordinates."""
+        k = len(self.sds)
+        return np.arange(3 * k).clip(0, 2 * k if self.equal_variance else None).reshape(3, k)
+
     @cached_property
     def parameters(self) -> Sequence[Parameter]:
-        """The coordinates are all the weights, then the curves' means and log sds, in steps."""
         origin, step = self.observed.origin, self.observed.step
         added = ROUNDING * bool(self.rounding)
         mean = Scale(lambda x: origin + step * x, lambda value: (value - origin) / step)
@@ -229,17 +225,16 @@ class Fit(Inference, Mixture):
             lambda x: step * np.sqrt(np.exp(2 * x) - added),
             lambda value: np.log((value / step) ** 2 + added) / 2,
         )
-        size, k, se, listed = len(self.means), self._found.curves.shape[1], self.se, []
-        for j, own in enumerate(self._order.tolist()):
-            spread = size + k + (0 if self.equal_variance else own)
-            at_mean, at_sd = (size + own, spread) if own < k else (None, None)
-            at_weight = own if size > 1 else None
-            listed += [
-                Parameter(f"weight_{j + 1}", self.weights[j], se.weights[j], at_weight),
-                Parameter(f"mean_{j + 1}", self.means[j], se.means[j], at_mean, mean),
-                Parameter(f"sd_{j + 1}", self.sds[j], se.sds[j], at_sd, sd),
-            ]
-        return listed
+        kinds = ("weight", SAME), ("mean", mean), ("sd", sd)
+        free = [self.weights < 1, self.sds > 0, self.sds > 0]
+        estimates, errors = (self.weights, self.means, self.sds), list(vars(self.se).values())
+        places = self._coordinates.astype(object)
+        places[~np.array(free)] = None
+        return [
+            Parameter(f"{name}_{j + 1}", estimates[i][j], errors[i][j], places[i, j], scale)
+            for j in range(len(self.sds))
+            for i, (name, scale) in enumerate(kinds)
+        ]
 
     def _refuse(self, values: Mapping[str, float]) -> None:
         if any(name.startswith("weight") and value in (0, 1) for name, value in values.items()):
@@ -249,64 +244,25 @@ class Fit(Inference, Mixture):
             )
 
     def _likelihood(self) -> Likelihood:
-        return _likelihood(self)
+        nodes, places, curves = self.observed.bins.fine(self._at), self._coordinates, self.sds > 0
+        start = np.zeros(places.max() + 1)
+        start[places[:2]], start[places[2, curves]] = self._at[:2], np.log(self._at[2, curves])
+
+        def criterion(points: Floats, _: Indices | None = None) -> newton.Surface:
+            weights, means, log_sds = points[0, places]
+            at = np.array([weights, means, np.exp(log_sds) * curves])
+            return plain_surface(nodes, at, self.equal_variance)
+
+        lower = np.full(len(start), -np.inf)
+        if len(curves) > 1 or self.rounding:  # one curve alone cannot be a spike
+            lower[places[2]] = np.log(nodes.floor)
+        offset = self.loglik - criterion(start[None]).value[0]
+        return Likelihood(criterion, start, lower, simplex=range(len(curves)), constant=offset)
 
 
-def natural(data: Sample, curves: Floats, shares: Floats, rows: list[int], coarse: bool) -> Floats:
-    """Weights, means and sds in the user's units: of the curves, then of masses at `rows`.
-
-    `shares` are the masses' weights. A batch runs along a last axis.
-    """
-    table = np.zeros((3, curves.shape[1] + len(rows), *curves.shape[2:]))
-    own, masses = table[:, : curves.shape[1]], table[:, curves.shape[1] :]
-    own[0] = curves[0] * (1 - shares.sum(axis=0))
-    own[1] = data.origin + data.step * curves[1]
-    own[2] = data.step * np.sqrt(curves[2] ** 2 - ROUNDING * coarse)
-    masses[0], masses[1].T[...] = shares, data.values[rows]
-    return table
-
-
-def _likelihood(fit: Fit) -> Likelihood:
-    """The log-likelihood in the coordinates of `Fit.parameters`, for intervals and tests."""
-    found, equal, size = fit._found, fit.equal_variance, len(fit.means)
-    k, tallies = found.curves.shape[1], fit.observed.counts[list(found.masses)]
-    log_sds = np.log(found.curves[2, : 1 if equal else k])
-    start = np.concatenate([fit.weights[fit._order.argsort()], found.curves[1], log_sds])
-    own = np.delete(np.arange(len(start)), np.arange(k, size))  # the curves' coordinates
-
-    def criterion(points: Floats, _: Indices) -> newton.Surface:
-        point, (gradient, stiffness) = points[0], np.zeros((2, len(start)))
-        shares = point[k:size]  # of the point masses, whose likelihood is a multinomial's
-        value = tallies @ np.log(shares)
-        gradient[k:size], stiffness[k:size] = tallies / shares, tallies / shares**2
-        curvature = np.diag(stiffness)
-        if found.level:
-            sds = np.resize(np.exp(point[size + k :]), k)
-            at = np.array([point[:k], point[size : size + k], sds])
-            height, slope, bend, scale = _in_plain_terms(found.level.nodes, at, equal)
-            value += height
-            gradient[own], curvature[np.ix_(own, own)], stiffness[own] = slope, bend, scale
-        return newton.Surface(np.array([value]), gradient[None], curvature[None], stiffness[None])
-
-    lower = np.full(len(start), -np.inf)
-    if size > 1 or fit.rounding:  # one curve alone cannot be a spike
-        lower[size + k :] = np.log(floor(fit.observed.nodes))
-    constant = fit.loglik - found.loglik
-    return Likelihood(criterion, start, lower=lower, simplex=range(size), constant=constant)
-
-
-def _in_plain_terms(nodes: Nodes, at: Floats, equal: bool) -> tuple[float, Floats, Floats, Floats]:
-    """`surface`, by the chain rule, in weights, means and log sds in place of moments."""
-    value, system, scale = (part[..., 0] for part in surface(nodes, at[..., None], equal))
-    k, p = at.shape[1], len(scale)
-    slope, bend = system[:, p], system[:, :p]
-    weight, mean, sd = np.arange(k), np.arange(k, 2 * k), np.arange(2 * k, p)
-    slope[weight] += nodes.n * at[0]  # the weights are not free here
-    pairs = [(weight, mean, slope[mean]), (sd, sd, slope[sd])]
-    if not equal:
-        pairs += [(weight, sd, slope[sd]), (mean, mean, slope[sd] / 2)]
-    for row, column, term in pairs:
-        bend[row, column] -= term
-        bend[column, row] -= term
-    unit = 1 / np.concatenate([at[0], at[2], np.ones(p - 2 * k)])
-    return float(value), slope * unit, bend * np.outer(unit, unit), scale * unit**2
+def natural(sample: Sample, at: Floats, coarse: bool) -> Floats:
+    """Weights, means and sds in the user's units. A point mass is exactly at its value."""
+    weights, means, sds = _rule.corrected(at, coarse)
+    places = sample.origin + sample.step * means
+    places[sds == 0] = sample.values[sample.nodes.x.searchsorted(means[sds == 0])]
+    return np.array([weights, places, sample.step * sds])

@@ -14,7 +14,7 @@ from core.arrays import Floats
 from core.checks import DataError
 from core.curves import NOISE
 from core.mixture._constants import BINS, CLEAR
-from core.mixture._nodes import Nodes, Summary, changes, summarise
+from core.mixture._nodes import Bins, Nodes, changes
 
 MOST_VALUES = 20_000_000
 MOST_CLASSES = 100_000
@@ -86,8 +86,8 @@ class Sample:
         return Nodes(x, self.counts, np.clip(limits, -far, far))
 
     @cached_property
-    def summary(self) -> Summary:
-        return summarise(self.nodes)
+    def bins(self) -> Bins:
+        return Bins(self.nodes)
 
     def __repr__(self) -> str:
         what = "distinct values" if self.classes is None else "classes"
@@ -121,13 +121,14 @@ def observed(values: Any, counts: ArrayLike | None = None) -> Sample:
     elif names >= {"value", "count"} and counts is None:
         values, counts = values["value"], values["count"]
     if not isinstance(values, Classes):
-        return _values(*inputs.observations(values, counts))
+        return tallied(*inputs.observations(values, counts))
     if counts is not None:
         raise DataError("classes carry their own counts")
     return _classes(values)
 
 
-def _values(x: Floats, w: Floats | None) -> Sample:
+def tallied(x: Floats, w: Floats | None) -> Sample:
+    """As `observed`, for values and counts that are known to be numbers."""
     if len(x) > MOST_VALUES:
         raise DataError(f"{len(x):,} values are too many: the limit is {MOST_VALUES:,}")
     if w is None:
@@ -142,31 +143,28 @@ def _values(x: Floats, w: Floats | None) -> Sample:
         raise DataError(f"the data are constant: every value is {x[0]:g}")
     if not 1e-150 < x[-1] / 2 - x[0] / 2 < 1e150:
         raise DataError("the range of the values must be between 1e-150 and 1e150")
-    gaps = x[1:] - x[:-1]
-    if (step := gaps.min()) == 0:
+    if (step := (x[1:] - x[:-1]).min()) == 0:
         firsts = changes(x)
         x, w = x[firsts], np.add.reduceat(w, firsts)
-        gaps = x[1:] - x[:-1]
-        step = gaps.min()
+        step = np.diff(x).min()
     if step <= NOISE * size:
-        x, w, step = _without_noise(x, w, gaps)
+        x, w = _without_noise(x, w)
+        step = np.diff(x).min()
     return Sample(x, w, float(max(step, (x[-1] - x[0]) / MOST_STEPS)))
 
 
-def _without_noise(x: Floats, w: Floats, gaps: Floats) -> tuple[Floats, Floats, float]:
-    """Join values that differ only in their last digits, and by far less than any others do."""
-    usual = np.quantile(np.abs(x[:: 1 + len(x) // BINS]), 0.75, method="higher")
-    noise = (gaps <= NOISE * max(-x[0], x[-1])).nonzero()[0]
-    noise = noise[gaps[noise] <= NOISE * np.maximum(np.abs(x[noise]), usual)]
-    real = np.ones(len(x), dtype=bool)
-    real[noise + 1] = False
-    step = gaps.min(where=real[1:], initial=np.inf)
-    if not len(noise) or not gaps[noise].max() < CLEAR * step < np.inf:
-        return x, w, gaps.min()
-    firsts, totals = real.nonzero()[0], w.cumsum()
-    joined = np.add.reduceat(w, firsts)
-    x = x[totals.searchsorted(joined.cumsum() - joined / 2)]  # the median of each run
-    return x, joined, np.diff(x).min()
+def _without_noise(x: Floats, w: Floats) -> tuple[Floats, Floats]:
+    """Join values that differ only in their last digits, and by far less than any others do.
+
+    A value near 0 may be a difference of two usual ones, and so have their noise.
+    """
+    gaps, usual = np.diff(x), np.quantile(np.abs(x[:: 1 + len(x) // BINS]), 0.75, method="higher")
+    noise = gaps <= NOISE * np.maximum(np.abs(x[1:]), usual)
+    least = gaps.min(where=~noise, initial=np.inf)
+    if not 0 < gaps.max(where=noise, initial=0) < CLEAR * least < np.inf:
+        return x, w
+    joined = np.add.reduceat(w, np.append(True, ~noise).nonzero()[0])
+    return x[w.cumsum().searchsorted(joined.cumsum() - joined / 2)], joined  # each run's median
 
 
 def _classes(given: Classes) -> Sample:

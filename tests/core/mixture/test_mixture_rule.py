@@ -66,13 +66,13 @@ def test_bic_charges_for_a_point_mass_in_any_unit(unit):
 
 
 def test_two_values_are_two_point_masses():
-    x = [0] * 95 + [1] * 5
+    x = [0] * 380 + [1] * 20
     for fit in mixture.fit(x), mixture.select(x).best:
         assert table(fit) == pytest.approx(np.array([[0.95, 0.05], [0, 1], [0, 0]]))
-        assert fit.loglik == pytest.approx(95 * np.log(0.95) + 5 * np.log(0.05))
+        assert fit.loglik == pytest.approx(380 * np.log(0.95) + 20 * np.log(0.05))
     one = mixture.fit(x, 1)
     assert table(one).ravel() == pytest.approx([1, 0.05, np.std(x)])
-    assert one.se.means == pytest.approx([np.std(x) / 10])
+    assert one.se.means == pytest.approx([np.std(x) / 20])
 
 
 def test_the_smallest_samples_get_an_answer():
@@ -217,12 +217,18 @@ def test_a_tie_is_no_heap_unless_it_towers_over_its_neighbours():
 
 
 @pytest.mark.parametrize("centre", [0.5, 0.2])
-def test_a_narrow_curve_on_a_grid_is_given_no_more_than_the_whole_chance(centre):
+def test_a_narrow_curve_on_a_grid_is_judged_by_the_chance_of_each_step(centre):
     x = np.arange(-3.0, 4)
     counts = np.round(1000 * stats.norm.pdf(x, centre, 0.48))
     fit = mixture.fit(x, 1, counts=counts)
-    heights = stats.norm.pdf(x, fit.means, np.sqrt(fit.sds**2 + 1 / 12))
-    assert fit.loglik == pytest.approx(counts @ np.log(heights / max(heights.sum(), 1)), abs=1e-3)
+    chances = np.diff(stats.norm.cdf([x - 0.5, x + 0.5], fit.means, fit.sds), axis=0)[0]
+    assert fit.loglik == pytest.approx(counts[counts > 0] @ np.log(chances[counts > 0]))
+
+
+@pytest.mark.parametrize("centre", [0, 0.3, 0.5])
+def test_select_knows_one_normal_curve_however_coarsely_it_is_rounded(centre):
+    x = draw([(1, centre, 0.5)], 100_000).round()
+    assert table(mixture.select(x).best).ravel() == pytest.approx([1, centre, 0.5], abs=0.02)
 
 
 @pytest.mark.parametrize("side", [1, -1])

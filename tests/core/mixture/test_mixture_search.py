@@ -45,6 +45,18 @@ def test_no_known_maximum_has_a_better_score(seed):
         assert reference.score(x, found)[1] > known - 1e-3
 
 
+@pytest.mark.parametrize("seed", [6, 167, 170])
+def test_the_better_of_two_peaks_on_one_ridge_is_found_in_rounded_values(seed):
+    x = np.arange(-20.0, 21)
+    chances = curve([(0.43, -3.2, 4.6), (0.57, 2.5, 3.2)]).density(x)
+    values = x.repeat(np.random.RandomState(seed).multinomial(1000, chances / chances.sum()))
+    starts = [(0.2, -6, 3.3), (0.8, 1.5, 3.3)], [(0.65, -1.5, 5), (0.35, 3, 2.6)]
+    ends = [reference.climb(values, curve(start)) for start in starts]
+    worse, better = sorted(ends, key=lambda end: reference.score(values, end)[1])
+    assert abs(worse.weights[0] - better.weights[0]) > 0.1
+    assert mixture.fit(values).weights == pytest.approx(better.weights, abs=1e-3)
+
+
 def test_as_many_as_nine_components():
     truth = [(1 / 9, 10 * j - 500, 1) for j in range(9)]
     x = draw(truth, 180)
