@@ -8,7 +8,7 @@ read, and `attrs["missing"]` counts the rows that were left out for a missing va
 
 A file passes through these modules in turn:
 
-1. `files` turns it into a `text.Text` for each separator, or for each sheet.
+1. `files` turns it into a `text.Text` for each separator, or for each sheet of `workbooks`.
 2. `layout` picks one, and from its first rows finds the `header` and each `column`.
 3. `linkage`, `genemap` or `measurements` says which columns play which roles.
 4. `table` reads those columns in full, by the rules in `cells`, and leaves out the `summaries`.

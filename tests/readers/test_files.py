@@ -1,6 +1,7 @@
 """Files as people save them: the same numbers as a clean file, or a message with the cause."""
 
 import io
+import struct
 import sys
 import zipfile
 
@@ -455,6 +456,37 @@ def test_refusals_name_the_cause(read, command, content, message):
 def test_options_that_do_not_suit_the_file(read, content, options, message):
     with pytest.raises(DataError, match=message):
         read("mixture", content, **options)
+
+
+def ods(*rows):
+    """Each row is how often it is repeated, how many empty cells it starts with, and a value."""
+    body = "".join(
+        f'<table:table-row table:number-rows-repeated="{times}">'
+        + f'<table:table-cell table:number-columns-repeated="{blanks}"/>' * bool(blanks)
+        + f'<table:table-cell office:value-type="float" office:value="{value}"/>' * bool(value)
+        + '<table:table-cell table:number-columns-repeated="1000"/></table:table-row>'
+        for times, blanks, value in rows
+    )
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="S">{body}</table:table>')
+    return buffer.getvalue()
+
+
+def test_an_ods_workbook_is_measured_out_to_its_last_value(read):
+    padded = ods((1, 0, 1.5), (2, 0, 7), (1_000_000, 0, None))
+    assert numbers(read("mixture", padded)) == [[1.5, 7, 7]]
+    with pytest.raises(DataError, match="1,000,000 rows by 81 columns, and the limit"):
+        read("mixture", ods((1, 0, 1.5), (999_998, 0, None), (1, 80, 7)))
+
+
+def test_an_xls_workbook_is_measured_before_it_is_loaded(read):
+    sheet = struct.pack("<HHIIHHH", 0x200, 14, 0, 30_000, 0, 100, 0)  # its DIMENSIONS record
+    with pytest.raises(DataError, match="not a workbook that can be read"):
+        read("mixture", b"\xd0\xcf\x11\xe0" + sheet)
+    with pytest.raises(DataError, match="30,000 rows by 100 columns, and the limit for all"):
+        read("mixture", b"\xd0\xcf\x11\xe0" + 2 * sheet)
 
 
 def test_a_zip_file_is_no_workbook(read):
