@@ -42,8 +42,7 @@ def _scored(x: Floats, result: tuple[Cost, Mixture]) -> Side:
     return result[0], reference.loglik(x, result[1])
 
 
-def _fit(make: Callable[[], Floats], k: int = 2) -> Race:
-    x = make()
+def _fit(x: Floats, k: int = 2) -> Race:
     ours = measure.call(lambda: mixture.fit(x, k))
     return _scored(x, ours), lambda: _scored(x, peers.sklearn(x, k))
 
@@ -65,15 +64,15 @@ def _many_samples(every: int) -> Race:
     return (cost, fits.loglik[::every]), rival
 
 
-def _thrice(race: Callable[[Floats], Race], n: int) -> Race:
-    """The mean over three crab-like samples, for jobs whose time varies much between them."""
+def _averaged(race: Callable[[Floats], Race], curve: Mixture, n: int, samples: int) -> Race:
+    """The mean over some samples, for jobs whose time varies much between them."""
 
     def mean(sides: list[Side]) -> Side:
         costs = [cost for cost, _ in sides]
         cost = Cost(sum(c.seconds for c in costs) / len(costs), max(c.peak for c in costs))
         return cost, np.array([heights for _, heights in sides])
 
-    races = [race(data.draw(data.CRAB_LIKE, n, seed)) for seed in range(3)]
+    races = [race(data.draw(curve, n, seed)) for seed in range(samples)]
     return mean([ours for ours, _ in races]), lambda: mean([rival() for _, rival in races])
 
 
@@ -191,12 +190,12 @@ def _file(n: int, suffix: str) -> Race:
 
 
 def _drawn(name: str, curve: Mixture, n: int) -> Row:
-    race = partial(_fit, partial(data.draw, curve, n), len(curve.means))
+    race = partial(_averaged, partial(_fit, k=len(curve.means)), curve, n, 20 if n <= 1000 else 1)
     return _row(f"{name}, n = {n:,}", "scikit-learn", race)
 
 
-def _heavy_tails() -> Floats:
-    return np.random.default_rng(0).standard_t(3, 100_000)
+def _heavy_tails() -> Race:
+    return _fit(np.random.default_rng(0).standard_t(3, 100_000))
 
 
 def _heavy_ties() -> Race:
@@ -213,7 +212,10 @@ SCRIPT = "pandas and scikit-learn"
 
 
 def _crab_like(name: str, peer: str, race: Callable[[Floats], Race], *sizes: int) -> list[Row]:
-    return [_row(f"{name}, n = {n:,}", peer, partial(_thrice, race, n)) for n in sizes]
+    return [
+        _row(f"{name}, n = {n:,}", peer, partial(_averaged, race, data.CRAB_LIKE, n, 3))
+        for n in sizes
+    ]
 
 
 MAIN = Table(
@@ -247,7 +249,7 @@ SHAPES = Table(
     [
         *(_drawn("Well separated", data.SEPARATED, n) for n in (1000, 100_000)),
         *(_drawn(f"{k} components", data.spaced(k), 10_000) for k in (3, 4, 5)),
-        _row("Heavy tails (t₃), n = 100,000", "scikit-learn", partial(_fit, _heavy_tails)),
+        _row("Heavy tails (t₃), n = 100,000", "scikit-learn", _heavy_tails),
         _row("Heavy ties, n = 100,000", "scikit-learn", _heavy_ties),
         _drawn("Two normals", data.CRAB_LIKE, 50),
         _row("`fit mixture`, xlsx of 100,000", SCRIPT, partial(_file, 100_000, "xlsx")),

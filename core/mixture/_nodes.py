@@ -34,6 +34,10 @@ class Nodes:
     def n(self) -> Floats:
         return np.asarray(self.w.sum(axis=-1))
 
+    @cached_property
+    def root_w(self) -> Floats:
+        return np.sqrt(self.w)
+
     @property
     def floor(self) -> float:
         """The least sd. A narrower curve would give one recorded value a chance above 1.

@@ -54,13 +54,11 @@ def race(rule: Rule, nodes: Nodes, starts: Floats, owners: Indices, *, rough: bo
     """
     k, floor, equal = starts.shape[1], nodes.floor, rule.equal
     p = 2 * k + 1 if equal else 3 * k
-    information, heights = np.empty((len(owners), p, p)), []
+    curvature, stiffness, heights = np.empty((len(owners), p, p)), np.empty((len(owners), p)), []
 
     def criterion(points: Floats, rows: Indices) -> newton.Surface:
         found = surface(nodes[owners[rows]], points.T, equal, floor)
-        if not rough:
-            unit = found.stiffness**-0.5
-            information[rows] = found.curvature * unit[:, None] * unit[..., None]
+        curvature[rows], stiffness[rows] = found.curvature, found.stiffness
         return found
 
     def hopeless(found: newton.Maxima, rows: Indices) -> Flags:
@@ -93,6 +91,7 @@ def race(rule: Rule, nodes: Nodes, starts: Floats, owners: Indices, *, rough: bo
         good &= ~rule.is_spike(nodes, at, owners)
     if not rough:  # short of the top, a ridge may still curve the wrong way
         good &= found.converged
-        firmness[good] = np.linalg.eigvalsh(information[good])[:, 0]
+        scaled = curvature / np.sqrt(stiffness[:, None] * stiffness[..., None])
+        firmness[good] = np.linalg.eigvalsh(scaled[good])[:, 0]
         good &= firmness > c.FLAT
     return Peaks(at, owners, loglik, np.where(good, marks[1], -np.inf), firmness)

@@ -71,7 +71,7 @@ class Search:
         split = _starts.splits(parents.at, self.rule.equal)[0]
         scattered = _starts.scattered(base, k, spread, 0 if light else c.SCATTERED)
         starts = np.concatenate([found.at, inserted, split, scattered], axis=2)
-        guides = np.hstack([parents.at.reshape(3, -1), inserted[:, -1]])
+        guides = np.hstack([found.at[..., 0], parents.at.reshape(3, -1), inserted[:, -1]])
         return self.contest(
             self._above(k - 1), starts, np.zeros(starts.shape[2], dtype=int), guides, light
         )

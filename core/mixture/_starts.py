@@ -36,7 +36,7 @@ def settled(x: Floats, parts: Floats) -> Floats:
 
 def parts_of(nodes: Nodes, at: Floats) -> Floats:
     """How much of each node's count belongs to each component."""
-    return np.asarray(shares(nodes, at)[1][0] * np.sqrt(nodes.w))
+    return np.asarray(shares(nodes, at)[1][0] * nodes.root_w)
 
 
 def pairs(x: Floats, counts: Floats, curves: Floats, equal: bool) -> Starts:

@@ -50,7 +50,7 @@ def shares(nodes: Nodes, at: Floats) -> tuple[Floats, Floats]:
     share -= top
     np.exp(np.maximum(share, VANISHING, out=share), out=share)
     total = np.add.reduce(share)
-    share *= np.sqrt(nodes.w) / total
+    share *= nodes.root_w / total
     if nodes.limits is None:
         for m in range(4):
             np.multiply(powers[m], z, out=powers[m + 1])
@@ -91,7 +91,7 @@ def surface(nodes: Nodes, at: Floats, equal: bool, floor: float = 0) -> Surface:
     _, k, size = at.shape
     (sums, labelled), (log_f, powers) = _layout(k, equal), shares(nodes, at)
     p, mass = labelled.shape[1], (nodes.n * at[0]).T
-    own = (np.vecdot(powers, np.sqrt(nodes.w)).reshape(-1, size).T @ sums).reshape(size, p, p + 1)
+    own = (np.vecdot(powers, nodes.root_w).reshape(-1, size).T @ sums).reshape(size, p, p + 1)
     own[:, :k, p] -= mass
     powers[2] -= powers[0]
     if equal:
@@ -104,6 +104,8 @@ def surface(nodes: Nodes, at: Floats, equal: bool, floor: float = 0) -> Surface:
         held = np.hstack([sds < 0, sds == 0, free <= floor * (slopes[:, 2 * k :] <= 0)])
         if not equal:  # the sd can then no longer make up for a move of the mean
             diagonal[:, k : 2 * k] -= held[:, 2 * k :] * slopes[:, 2 * k :]
+        if floor:  # so that a point mass whose value a resample lacks can fade away
+            np.copyto(diagonal[:, :k], mass, where=sds == 0)
         slopes[held] = curvature[held[:, None] | held[..., None]] = 0
         diagonal[held] = stiffness[held]
     return Surface(np.vecdot(log_f, nodes.w), slopes, curvature, stiffness)

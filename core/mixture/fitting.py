@@ -65,11 +65,12 @@ def fit(
     search = Search(sample.bins, bool(equal_variance))
     if start is not None:
         return _from_start(sample, search, start, components)
-    distinct, classes = len(sample.values), sample.classes is not None
-    if size > distinct or (classes and _rule.parameters(size, search.rule.equal) >= distinct):
-        what = "classes with observations" if classes else "distinct values"
+    found = answer(sample, search, min(size, distinct := len(sample.values)), size)
+    needed = size if sample.classes is None else _rule.parameters(size, search.rule.equal) + 1
+    if len(found.means) < size and distinct < needed:
+        what = "distinct values" if sample.classes is None else "classes with observations"
         raise DataError(f"{distinct} {what} are too few for {size} components")
-    return answer(sample, search, size, size)
+    return found
 
 
 def answer(sample: Sample, search: Search, k: int, asked: int = 0, row: int = 0) -> Fit:

@@ -107,6 +107,14 @@ def test_a_point_mass_is_resampled_with_the_rest():
     assert mixture.refit(fit, [doubled]).weights[0] == pytest.approx([0.5, *fit.weights[1:] / 1.5])
 
 
+def test_a_resample_without_the_lone_value_gives_it_no_weight():
+    found = mixture.bootstrap(mixture.fit(np.append(draw(SEPARATED, 99), 999), 3), 200)
+    counts = 100 * found.weights[:, 2]
+    assert found.failed == 0
+    assert counts == pytest.approx(counts.round(), abs=1e-6)
+    assert np.mean(counts < 0.5) == pytest.approx(0.99**100, abs=0.1)
+
+
 def test_stopping_a_bootstrap_leaves_the_rest_undone():
     def stop(done, total):
         raise KeyboardInterrupt(done, total)

@@ -91,6 +91,18 @@ def test_a_class_that_stands_apart_is_a_point_mass():
     assert "6 observations in the class at 40.5" in fit.notes[0]
 
 
+def test_four_classes_are_enough_for_a_curve_and_a_point_mass():
+    fit = mixture.fit(Classes([0, 1, 2, 30], [1, 2, 3, 31], [20, 50, 20, 5]))
+    assert fit.means == pytest.approx([1.5, 30.5])
+
+
+def test_a_tall_class_within_the_data_is_no_curve():
+    counts = np.round(2000 * stats.norm.pdf(np.arange(-10, 11), 0, 4))
+    counts[12] *= 3
+    fit = mixture.fit(Classes(np.arange(21), np.arange(1, 22), counts))
+    assert fit.sds.min() > 0.3
+
+
 def test_a_heap_within_the_data_is_fitted_as_ordinary_values_and_named():
     x = np.concatenate([CLEAN, [0] * 25, [6] * 40])
     fit = mixture.fit(x)
