@@ -35,7 +35,7 @@ class Peaks:
             return self
         order = np.lexsort([-self.loglik, -self.score, self.owners])
         marks = np.vstack([self.owners, self.loglik, np.log1p(np.sort(self.at[2], axis=0))])
-        order = order[np.append(True, np.abs(np.diff(marks[:, order])).max(axis=0) > c.SLIGHT)]
+        order = order[np.append(True, ~(np.abs(np.diff(marks[:, order])) <= c.SLIGHT).all(axis=0))]
         firsts = self.owners[order].searchsorted(self.owners[order])
         ranks, scores = np.arange(len(order)) - firsts, self.score[order]
         return self[order[(ranks < most) & (scores >= scores[firsts] - margin)]]
@@ -77,7 +77,7 @@ def race(rule: Rule, nodes: Nodes, starts: Floats, owners: Indices, *, rough: bo
         criterion,
         tidied(starts, equal, floor).T,
         tolerance=c.ROUGH if rough else c.SHARP,
-        rounds=c.ROUNDS if rough else c.LAP * c.ROUNDS,
+        rounds=c.ROUNDS if rough else c.TRIES * c.ROUNDS,
         damping=c.DAMPING if rough else c.SETTLED,
         move=lambda points, step: moved(points.T, step.T, equal, floor).T,
         abandon=hopeless,

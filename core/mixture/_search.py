@@ -56,9 +56,7 @@ class Search:
     def _several(self, k: int) -> Peaks:
         base, spread = self.bins.base, self.rule.spread[0]
         direct = _starts.slices(base, k)
-        found = self.contest(
-            self.rule, direct, np.zeros(direct.shape[2], dtype=int), light=True
-        ).best()
+        found = self.contest(self.rule, direct, self.all.repeat(direct.shape[2]), light=True).best()
         weight, _, sd = found.at.min(axis=(1, 2))
         # What it would cost to move a curve elsewhere, less the room that it might gain there.
         cost = base.n * weight * found.firmness[0] / 2 - 2 * np.log(spread / sd)
@@ -72,9 +70,8 @@ class Search:
         scattered = _starts.scattered(base, k, spread, 0 if light else c.SCATTERED)
         starts = np.concatenate([found.at, inserted, split, scattered], axis=2)
         guides = np.hstack([found.at[..., 0], parents.at.reshape(3, -1), inserted[:, -1]])
-        return self.contest(
-            self._above(k - 1), starts, np.zeros(starts.shape[2], dtype=int), guides, light
-        )
+        owners = self.all.repeat(starts.shape[2])
+        return self.contest(self._above(k - 1), starts, owners, guides, light)
 
     def _is_surplus(self, k: int) -> bool:
         """Whether the last few components before this one did not repay their parameters."""
@@ -116,24 +113,24 @@ class Search:
         nodes, guides = self.bins.base, starts if guides is None else guides
         if len(self.bins.starts) < len(self.bins.data):
             grain = c.WIDE / np.clip((nodes.n / c.EXACT) ** 0.25, 1, 2)  # the error is n × grain⁴
-            nodes = self.bins.fine(guides) if starts.shape[1] == 2 else nodes
+            if starts.shape[1] == 2:  # there are then few enough starts to afford finer bins
+                nodes = self.bins.fine(guides)
             nodes = nodes.resolving(guides, float(grain))
         waiting = race(rule, nodes, starts, owners, rough=True)
-        waiting = waiting.best(c.LAP if light else len(owners))
+        waiting = waiting.best(c.TRIES if light else len(owners))
         done = waiting[:0]
         while len(waiting.owners):  # until the rest are well behind one that the rule admits
             near = waiting.best(1 if light else c.PARENTS, c.MARGIN)
             done += self.polish(rule, near.at, near.owners)
             waiting = waiting[~np.isin(waiting.loglik, near.loglik)]
-            behind = (
-                waiting.score <= leads(rule, done.owners, done.score)[waiting.owners] - c.MARGIN
-            )
+            lead = leads(rule, done.owners, done.score)[waiting.owners]
+            behind = waiting.score <= lead - c.MARGIN
             done, waiting = done + waiting[behind], waiting[~behind]
         return done
 
     def polish(self, rule: Rule, at: Floats, owners: Indices) -> Peaks:
         """Climb to the top on nodes that suit the starts, and again if those may not suit it."""
-        for _ in range(c.LAP):
+        for _ in range(c.TRIES):
             nodes, start = self.bins.fine(at), at
             found = race(rule, nodes, at, owners, rough=False)
             at = found.at

@@ -21,10 +21,8 @@ def estimated(x: Floats, parts: Floats) -> Floats:
     """EM's step: the components that these parts of the counts would give, were they known."""
     held = parts.sum(axis=-1)
     means = np.vecdot(parts, x) / held
-    offsets = x - means[..., None]
-    return np.array(
-        [held / held.sum(axis=0), means, np.sqrt(np.vecdot(parts * offsets, offsets) / held)]
-    )
+    variances = np.vecdot(parts, (x - means[..., None]) ** 2) / held
+    return np.array([held / held.sum(axis=0), means, np.sqrt(variances)])
 
 
 def settled(x: Floats, parts: Floats) -> Floats:
