@@ -38,7 +38,8 @@ GRAINY = 0.07  # the share of its gain over one curve that a pair may lose to th
 
 # The search. With less of any of these, it misses more maxima in benchmarks/quality.py.
 MARGIN = 2.5  # score: a start or a rough peak so near the best may yet prove the better
-PARENTS = 5  # peaks with one component fewer, from which to grow; and peaks in one last climb
+FINALISTS = 15  # peaks in one last climb: each more makes the bins finer for all
+PARENTS = 5  # peaks with one component fewer, from which to grow
 INSERTIONS = 15  # places tried for a new curve in each parent, and for a new point mass
 SPLIT = 2.2  # the gap in sds, or the ratio of sds, between the halves of a curve that is split
 SCATTERED = 40  # random starts, for peaks that no parent leads to

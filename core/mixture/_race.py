@@ -63,7 +63,7 @@ def race(rule: Rule, nodes: Nodes, starts: Floats, owners: Indices, *, rough: bo
 
     def hopeless(found: newton.Maxima, rows: Indices) -> Flags:
         heights.append(found.value.copy())
-        if len(heights) % c.LAP or len(owners) == 1:
+        if len(heights) % c.LAP or (not rough and len(heights) < c.TRIES * c.LAP):
             return np.zeros(len(rows), dtype=bool)
         at = found.at.T
         lost = rule.is_faulty(at, owners) | rule.is_spike(nodes, at, owners)

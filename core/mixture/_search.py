@@ -120,7 +120,7 @@ class Search:
         waiting = waiting.best(c.TRIES if light else len(owners))
         done = waiting[:0]
         while len(waiting.owners):  # until the rest are well behind one that the rule admits
-            near = waiting.best(1 if light else c.PARENTS, c.MARGIN)
+            near = waiting.best(1 if light else c.FINALISTS, c.MARGIN)
             done += self.polish(rule, near.at, near.owners)
             waiting = waiting[~np.isin(waiting.loglik, near.loglik)]
             lead = leads(rule, done.owners, done.score)[waiting.owners]

@@ -51,9 +51,10 @@ def pairs(x: Floats, counts: Floats, curves: Floats, equal: bool) -> Starts:
     passed, cells = counts * (places - cells), (cells + width * np.arange(size)[:, None]).ravel()
     tallies = np.bincount(cells, (counts - passed).ravel(), width * size)
     tallies += np.bincount(cells + 1, passed.ravel(), width * size)
-    scores = (tallies.reshape(size, width) @ logs).reshape(size, *rooms.shape) + rooms
+    scores = (tallies.reshape(size, width) @ logs).reshape(size, *rooms.shape)
+    scores += rooms
     if sd.min() * narrowest.min() < 0.5:  # narrower than half a step, a curve starts as a spike
-        scores[sd[..., None] * narrowest < 0.5] = -np.inf
+        np.copyto(scores, -np.inf, where=narrowest < 0.5 / sd[..., None])
     shapes, gains = scores.argmax(axis=-1), scores.max(axis=-1)
     top = gains.max(axis=1, keepdims=True)
     chosen = gains >= top - np.maximum(c.MARGIN / 2, c.GRAINY * top)
