@@ -17,8 +17,8 @@ from core import mixture
 from core.arrays import Floats
 from core.curves import Mixture
 
-FIRST_SEED = 40_000  # the search's constants were chosen on seeds below 31,000
-MIXTURES = 400
+FIRST_SEED = 50_000  # the search's constants were chosen on seeds below 42,000
+MIXTURES = 800
 STARTS = 40
 NEAR = 0.01  # in score or BIC: two fits that differ by less are the same
 COLUMNS = 1000

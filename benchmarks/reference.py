@@ -72,6 +72,13 @@ def climb(x: Floats, start: Mixture) -> Mixture | None:
     weights = np.exp(logits) / np.exp(logits).sum()
     if log_sds.min() <= least or np.abs(found.jac).max() > 0.05 or len(x) * weights.min() <= 1.5:
         return None
+    # On a flat ridge L-BFGS-B also stops at saddles and shoulders. The first logit is redundant.
+    nudges = 1e-5 * np.concatenate([np.ones(k), np.exp(log_sds), np.ones(k)])
+    slopes = [loss(found.x + it)[1] - loss(found.x - it)[1] for it in np.diag(nudges)]
+    hessian = (slopes / (2 * nudges[:, None]))[1:, 1:]
+    newton_step = np.linalg.lstsq(hessian, found.jac[1:])[0] * 1e-5 / nudges[1:]
+    if np.linalg.eigvalsh(hessian)[0] <= 0 or np.abs(newton_step).max() > 0.1:
+        return None
     return Mixture(weights, means, np.exp(log_sds))
 
 
