@@ -27,7 +27,7 @@ DAMPING, SETTLED = 0.3, 3e-3  # of the first step: from a rough start, and from 
 SHRINK = 0.1  # the least share of a weight or variance that one step may leave
 ROUGH, SHARP = 1e-2, 1e-10  # log-likelihood still to gain when a race ends, and a last climb
 ROUNDS = 45  # of a race, by when only ridges are left
-TRIES = 3  # a last climb may take so many races' rounds, sets of bins and, if light, starts
+TRIES = 3  # a last climb's patience: in races, in laps unwatched, in bins and, if light, in starts
 LAP = 3  # rounds between looks at the race, which are dear; a start has as many laps to catch up
 
 # The table of pairs of curves. Anything more extreme is left to the climb, or to an insertion.
