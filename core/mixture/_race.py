@@ -8,7 +8,7 @@ from core import newton
 from core.arrays import Flags, Floats, Indices
 from core.mixture import _constants as c
 from core.mixture._nodes import Nodes
-from core.mixture._rule import Rule, comparable
+from core.mixture._rule import Rule, comparable, parameters
 from core.mixture._surface import moved, surface, tidied
 
 
@@ -53,7 +53,7 @@ def race(rule: Rule, nodes: Nodes, starts: Floats, owners: Indices, *, rough: bo
     A start is dropped once it is faulty, or at its pace will not catch a finished rival.
     """
     k, floor, equal = starts.shape[1], nodes.floor, rule.equal
-    p = 2 * k + 1 if equal else 3 * k
+    p = parameters(k, equal) + 1  # every weight is free in a climb
     curvature, stiffness, heights = np.empty((len(owners), p, p)), np.empty((len(owners), p)), []
 
     def criterion(points: Floats, rows: Indices) -> newton.Surface:

@@ -30,6 +30,7 @@ class Rule:
 
     data: Nodes
     equal: bool
+    n: Floats
     spread: Floats
     piles: Floats  # a row for each place where a point mass need not stand apart
     bars: Floats  # a row of heights and a row of scores, which a fit must pass
@@ -37,7 +38,7 @@ class Rule:
     def marks(self, at: Floats, owners: Indices, loglik: Floats) -> Floats:
         """The heights, which are log L less the charges for point masses, and the scores."""
         points, spread = at[2] == 0, self.spread[owners]
-        height = loglik - points.sum(axis=0) * charge(self.data[owners].n, spread)
+        height = loglik - points.sum(axis=0) * charge(self.n[owners], spread)
         room = 2 * np.log(at[2] / spread + points).sum(axis=0)
         return np.array([height, height if self.equal else height + room])
 
@@ -49,7 +50,7 @@ class Rule:
         """
         height, score = self.marks(np.hstack([at, at.max(axis=1, keepdims=True)]), owners, loglik)
         bars = self.bars.copy()
-        bars[:, owners] = height + c.IDLE, score - np.log(self.data[owners].n)
+        bars[:, owners] = height + c.IDLE, score - np.log(self.n[owners])
         return replace(self, bars=bars)
 
     def is_faulty(self, at: Floats, owners: Indices) -> Flags:
@@ -60,7 +61,7 @@ class Rule:
         if np.count_nonzero(narrow := sds <= self.data.floor):
             narrow &= (sds > 0) | (means != self.piles[:, None, owners]).all(axis=0)
             faults |= narrow[:, None] & (gaps < c.APART * sds)
-        empty = (self.data[owners].n * weights < c.FEWEST) & (sds > 0)
+        empty = (self.n[owners] * weights < c.FEWEST) & (sds > 0)
         return np.asarray((faults | empty).any(axis=(0, 1)))
 
     def is_spike(self, nodes: Nodes, at: Floats, owners: Indices) -> Flags:
@@ -109,8 +110,8 @@ def comparable(data: Nodes, at: Floats, loglik: Floats) -> Floats:
     narrowest, coarse = _narrowest(at), is_coarse(data, at)
     rows = (narrowest < np.where(coarse, 1, data.floor * (data.limits is None))).nonzero()[0]
     if len(rows):
-        own = replace(data[rows], limits=data[rows].edges)
-        loglik[rows] = np.vecdot(shares(own, corrected(at, coarse)[..., rows])[0], own.w)
+        own, curves = data[rows], corrected(at, coarse)[..., rows]
+        loglik[rows] = np.vecdot(shares(replace(own, limits=own.edges), curves)[0], own.w)
     return loglik
 
 

@@ -24,21 +24,34 @@ class Search:
         at = _starts.estimated(base.x, base.w.reshape(1, -1, len(base)))
         self.bins, self.all = bins, np.arange(at.shape[2])
         piles = np.where(heaps(data)[..., [0, -1]], data.x[..., [0, -1]], np.nan).reshape(-1, 2)
-        self.rule = Rule(data, equal, at[2, 0], piles.T, np.full(piles.T.shape, -np.inf))
-        loglik = comparable(data, at, -data.n * (np.log(ROOT_2PI * at[2, 0]) + 0.5))
-        self._levels = {1: Peaks(at, self.all, loglik, loglik, loglik)}
-        if data.limits is not None:  # only values have that closed form
-            self._levels[1] = self.polish(self.rule, at, self.all)
+        n, bars = data.n.reshape(-1), np.full(piles.T.shape, -np.inf)
+        self.rule = Rule(data, equal, n, at[2, 0], piles.T, bars)
+        self._moments = at
+        self._levels: dict[int, Peaks] = {}
 
     def level(self, k: int) -> Peaks:
         """Each sample's best few peaks, in order. It has at least one, if not an admitted one."""
-        data = self.bins.data
-        if k == len(data) and data.limits is None:  # nothing is left for a curve
-            at = np.array([data.w / data.n[..., None], data.x, 0 * data.x]).reshape(3, -1, k).mT
-            return self.polish(self.rule, at, self.all)
         if k not in self._levels:
-            self._levels[k] = (self._two() if k == 2 else self._several(k)).best(c.PARENTS)
+            if k == 1:
+                self._levels[k] = self._one()
+            elif k == len(self.bins.data) and self.bins.data.limits is None:
+                self._levels[k] = self._only_masses()
+            else:
+                self._levels[k] = (self._two() if k == 2 else self._several(k)).best(c.PARENTS)
         return self._levels[k]
+
+    def _one(self) -> Peaks:
+        data, at = self.bins.data, self._moments
+        if data.limits is not None:  # only values have a closed form
+            return self.polish(self.rule, at, self.all)
+        loglik = comparable(data, at, -data.n * (np.log(ROOT_2PI * at[2, 0]) + 0.5))
+        return Peaks(at, self.all, loglik, loglik, firmness=np.ones(len(loglik)))
+
+    def _only_masses(self) -> Peaks:
+        """With a component for each value, nothing is left for a curve."""
+        data = self.bins.data
+        at = np.array([data.w / data.n[..., None], data.x, 0 * data.x]).reshape(3, -1, len(data))
+        return self.polish(self.rule, at.mT, self.all)
 
     def _two(self) -> Peaks:
         base, one, rule = self.bins.base, self.level(1), self._above(1)

@@ -187,8 +187,10 @@ class Shortfall:
         if gains.max() <= 0:
             return np.empty((3, self.mixtures.shape[1] + 1, 0)), rows[:0]
         for _ in range(c.INSERTIONS):
-            left = gains.max(axis=1) > 0
-            rows, gains, best = rows[left], gains[left], gains[left].argmax(axis=1)
+            if not (left := gains.max(axis=1) > 0).any():
+                break
+            rows, gains = rows[left], gains[left]
+            best = gains.argmax(axis=1)
             chosen[rows, best] = True
             shared = np.minimum(last, last[best, None]) - np.maximum(first, first[best, None]) + 1
             gains[2 * shared > np.maximum(last - first, (last - first)[best, None]) + 1] = 0

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from core import inputs
-from core.arrays import Floats
+from core.arrays import Flags, Floats
 from core.checks import DataError
 from core.curves import NOISE
 from core.mixture._constants import BINS, CLEAR
@@ -143,28 +143,29 @@ def tallied(x: Floats, w: Floats | None) -> Sample:
         raise DataError(f"the data are constant: every value is {x[0]:g}")
     if not 1e-150 < x[-1] / 2 - x[0] / 2 < 1e150:
         raise DataError("the range of the values must be between 1e-150 and 1e150")
-    if (step := (x[1:] - x[:-1]).min()) == 0:
+    gaps = x[1:] - x[:-1]
+    if (step := gaps.min()) == 0:
         firsts = changes(x)
         x, w = x[firsts], np.add.reduceat(w, firsts)
-        step = np.diff(x).min()
-    if step <= NOISE * size:
-        x, w = _without_noise(x, w)
+        gaps = x[1:] - x[:-1]
+        step = gaps.min()
+    if step <= NOISE * size and (noise := _noise(x, gaps, size)).any():
+        joined = np.add.reduceat(w, np.append(True, ~noise).nonzero()[0])
+        x, w = x[w.cumsum().searchsorted(joined.cumsum() - joined / 2)], joined  # each run's median
         step = np.diff(x).min()
     return Sample(x, w, float(max(step, (x[-1] - x[0]) / MOST_STEPS)))
 
 
-def _without_noise(x: Floats, w: Floats) -> tuple[Floats, Floats]:
-    """Join values that differ only in their last digits, and by far less than any others do.
+def _noise(x: Floats, gaps: Floats, size: float) -> Flags:
+    """Which gaps are only in the last digits, if those are far less than any others.
 
     A value near 0 may be a difference of two usual ones, and so have their noise.
     """
-    gaps, usual = np.diff(x), np.quantile(np.abs(x[:: 1 + len(x) // BINS]), 0.75, method="higher")
-    noise = gaps <= NOISE * np.maximum(np.abs(x[1:]), usual)
+    usual = np.quantile(np.abs(x[:: 1 + len(x) // BINS]), 0.75, method="higher")
+    noise = gaps <= NOISE * size  # the few that are worth a closer look
+    noise[noise] = gaps[noise] <= NOISE * np.maximum(np.abs(x[1:][noise]), usual)
     least = gaps.min(where=~noise, initial=np.inf)
-    if not 0 < gaps.max(where=noise, initial=0) < CLEAR * least < np.inf:
-        return x, w
-    joined = np.add.reduceat(w, np.append(True, ~noise).nonzero()[0])
-    return x[w.cumsum().searchsorted(joined.cumsum() - joined / 2)], joined  # each run's median
+    return np.asarray(noise & (gaps[noise].max(initial=0) < CLEAR * least < np.inf))
 
 
 def _classes(given: Classes) -> Sample:
